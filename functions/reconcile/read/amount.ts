@@ -1,0 +1,63 @@
+/** An exact amount of money, in units of 10^-18. */
+export type Amount = bigint;
+
+/** Decimal text by currency. */
+export type Totals = Record<string, string>;
+
+export const SCALE = 18;
+export const NO_CURRENCY = 'XXX';
+
+const WITHOUT_DECIMALS = 'BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF';
+const THREE_DECIMALS = 'BHD IQD JOD KWD LYD OMR TND';
+const EXPONENTS = new Map([
+  ...WITHOUT_DECIMALS.split(' ').map((code) => [code, 0] as const),
+  ...THREE_DECIMALS.split(' ').map((code) => [code, 3] as const),
+  ['CLF', 4],
+  ['UYW', 4],
+]);
+
+/** The ISO 4217 exponent. Intl gives display digits instead, which differ for IDR, IQD and others. */
+export const decimalsOf = (currency: string): number => EXPONENTS.get(currency) ?? 2;
+
+/** Reads plain decimal text, such as `-19.9`. */
+export function amountOf(decimal: string): Amount {
+  const point = decimal.indexOf('.');
+  if (point < 0) return BigInt(decimal) * 10n ** 18n;
+  return BigInt(decimal.slice(0, point) + decimal.slice(point + 1).padEnd(SCALE, '0'));
+}
+
+export const magnitude = (amount: Amount): Amount => (amount < 0n ? -amount : amount);
+
+/** The shortest exact text that has at least `decimals` decimals. */
+export function decimalText(amount: Amount, decimals = 0): string {
+  const digits = String(magnitude(amount)).padStart(SCALE + 1, '0');
+  const point = digits.length - SCALE;
+  let end = digits.length;
+  while (end > point + decimals && digits[end - 1] === '0') end--;
+  return (
+    (amount < 0n ? '-' : '') + digits.slice(0, point) + (end > point ? `.${digits.slice(point, end)}` : '')
+  );
+}
+
+export const moneyText = (amount: Amount, currency: string): string =>
+  decimalText(amount, decimalsOf(currency));
+
+/** Exact sums, kept apart by currency. */
+export class Sums extends Map<string, Amount> {
+  add(currency: string, amount: Amount): this {
+    return this.set(currency, this.of(currency) + amount);
+  }
+
+  addTotals(totals: Totals): this {
+    for (const [currency, text] of Object.entries(totals)) this.add(currency, amountOf(text));
+    return this;
+  }
+
+  of(currency: string): Amount {
+    return this.get(currency) ?? 0n;
+  }
+
+  totals(): Totals {
+    return Object.fromEntries([...this.keys()].sort().map((code) => [code, moneyText(this.of(code), code)]));
+  }
+}

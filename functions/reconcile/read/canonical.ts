@@ -1,0 +1,59 @@
+import { type Amount, amountOf, NO_CURRENCY } from './amount.ts';
+
+// The canonical form of a record is one line of tab-separated cells:
+//   key parts, amount, currency, compared fields, and `absent` or nothing
+// A backslash, tab or line feed within a cell is written `\\`, `\t` or `\n`. It is stored, so it must not change.
+
+/** The fields of a run, in canonical order. */
+export type Shape = { key: string[]; amount: string; compare: string[]; decimals: string[] };
+
+export const ABSENT = 'absent';
+
+export type Entry = {
+  /** The canonical form. */
+  text: string;
+  amount: Amount;
+  currency: string;
+  absent: boolean;
+  /** The label of its source, and its line there: 0 for a pushed record. */
+  source: string;
+  line: number;
+};
+
+function endOfCells(text: string, count: number): number {
+  let end = -1;
+  for (let cell = 0; cell < count; cell++) end = text.indexOf('\t', end + 1);
+  return end;
+}
+
+/** The start of a canonical record that all records of its key share, up to and including a tab. */
+export const keyOf = (text: string, shape: Shape): string =>
+  text.slice(0, endOfCells(text, shape.key.length) + 1);
+
+/** The same for its key and amount, which together make a duplicate. */
+export const identityOf = (text: string, shape: Shape): string =>
+  text.slice(0, endOfCells(text, shape.key.length + 1) + 1);
+
+const ESCAPES: Record<string, string> = { t: '\t', n: '\n', '\\': '\\' };
+
+export function cellsOf(text: string): string[] {
+  const cells = text.split('\t');
+  if (!text.includes('\\')) return cells;
+  return cells.map((cell) => cell.replace(/\\(.)/g, (_, letter: string) => ESCAPES[letter]!));
+}
+
+export function entryOf(text: string, shape: Shape, source = '', line = 0): Entry {
+  const keyEnd = endOfCells(text, shape.key.length);
+  const amountEnd = text.indexOf('\t', keyEnd + 1);
+  return {
+    text,
+    amount: amountOf(text.slice(keyEnd + 1, amountEnd)),
+    currency: text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1)) || NO_CURRENCY,
+    absent: !text.endsWith('\t'),
+    source,
+    line,
+  };
+}
+
+/** What a record adds to its side's total. */
+export const worth = (entry: Entry | undefined): Amount => (entry && !entry.absent ? entry.amount : 0n);
