@@ -1,0 +1,10 @@
+/** Consecutive runs of at most `size` items. */
+export const chunks = <T>(items: readonly T[], size: number): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+
+/** 0, 1, … count - 1. */
+export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
+export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);

@@ -1,0 +1,22 @@
+import { Redis } from './redis.ts';
+import { restTransport } from './rest.ts';
+import { tcpTransport } from './tcp.ts';
+import type { TransportOptions } from './transport.ts';
+
+export type ConnectOptions = Partial<TransportOptions>;
+
+/** Short enough that a caller has its 503 within five seconds. */
+const DEFAULT_TIMEOUT_MS = 4000;
+
+export const isRedisUrl = (url: string): boolean =>
+  /^(https?|rediss?(\+cluster)?):\/\/./.test(url) && URL.canParse(url);
+
+/** The URL's scheme chooses the transport. Nothing is opened until the first command. */
+export function connect(url: string, namespace: string, options: ConnectOptions = {}): Redis {
+  const address = new URL(url);
+  const transport = address.protocol.startsWith('http') ? restTransport : tcpTransport;
+  return new Redis(
+    transport(address, { timeoutMs: DEFAULT_TIMEOUT_MS, encoding: 'utf8', ...options }),
+    namespace,
+  );
+}

@@ -1,0 +1,66 @@
+import { Cluster, Redis as Node, type RedisOptions, ReplyError } from 'ioredis';
+import type { Command, Reply, TransportOptions } from './transport.ts';
+
+export type Driver = Node | Cluster;
+
+/** A driver that never sends a command twice. It does not reconnect either: the next call opens a new one. */
+export async function openDriver(url: URL, timeoutMs: number): Promise<Driver> {
+  const address = { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || 6379) };
+  const secure = url.protocol.startsWith('rediss');
+  const redisOptions: RedisOptions = {
+    username: decodeURIComponent(url.username) || undefined,
+    password: decodeURIComponent(url.password) || undefined,
+    tls: secure ? {} : undefined,
+    connectTimeout: timeoutMs,
+    socketTimeout: timeoutMs,
+    autoResendUnfulfilledCommands: false,
+    disableClientInfo: true,
+  };
+  const driver = url.protocol.endsWith('+cluster:')
+    ? new Cluster([address], {
+        redisOptions,
+        lazyConnect: true,
+        clusterRetryStrategy: () => null,
+        // Any other value resends commands that were in flight to a node that died.
+        retryDelayOnFailover: 0,
+        // Certificates name hosts, not addresses.
+        dnsLookup: (host, resolved) => resolved(null, host),
+      })
+    : new Node({
+        ...address,
+        ...redisOptions,
+        db: Number(url.pathname.slice(1)),
+        lazyConnect: true,
+        retryStrategy: () => null,
+      });
+  // Failures reach callers through their commands.
+  driver.on('error', () => {});
+  if (driver instanceof Cluster) driver.on('-node', () => driver.refreshSlotsCache());
+  await driver.connect();
+  return driver;
+}
+
+const toBase64 = (value: unknown): unknown =>
+  Buffer.isBuffer(value) ? value.toString('base64') : Array.isArray(value) ? value.map(toBase64) : value;
+
+function refusal(error: Error): Reply {
+  if (error instanceof ReplyError) return { error: error.message };
+  throw error;
+}
+
+export function sendOver(
+  driver: Driver,
+  commands: readonly Command[],
+  encoding: TransportOptions['encoding'],
+): Promise<Reply[]> {
+  // Corking makes a batch one write. The driver's own pipelines cannot span a cluster's nodes.
+  const sockets = (driver instanceof Cluster ? driver.nodes() : [driver]).map((node) => node.stream);
+  for (const socket of sockets) socket?.cork();
+  const replies = commands.map(([name, ...args]) =>
+    encoding === 'base64'
+      ? driver.callBuffer(name, args).then((result) => ({ result: toBase64(result) }), refusal)
+      : driver.call(name, args).then((result) => ({ result }), refusal),
+  );
+  for (const socket of sockets) socket?.uncork();
+  return Promise.all(replies);
+}

@@ -1,0 +1,66 @@
+import { Fault } from '../fault.ts';
+import type { Command, Reply, Transport } from './transport.ts';
+
+/** Refusals that say Redis cannot serve now, as against a command that is wrong. */
+const OUTAGE =
+  /\b(OOM|LOADING|BUSY|READONLY|MISCONF|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|NOREPLICAS|NOAUTH|WRONGPASS|Unauthorized|unavailable|quota|limit exceeded|max number of clients)\b/i;
+
+const unavailable = (cause: string): Fault =>
+  new Fault(
+    'unavailable',
+    'redis_unavailable',
+    `Redis is unavailable (${cause}). A write may or may not have been applied: repeat it with the same Idempotency-Key.`,
+    { retryAfterSeconds: 1 },
+  );
+
+/** Keeps only the kind of failure: the message may hold an address or a request. */
+function unreachable(error: Error): never {
+  throw unavailable(error.name === 'TimeoutError' ? 'no answer in time' : 'the connection failed');
+}
+
+export function resultOf<T>({ result, error }: Reply): T {
+  if (error === undefined) return result as T;
+  const outage = OUTAGE.exec(error);
+  throw outage ? unavailable(outage[0]) : new Fault('internal', 'redis_error', error);
+}
+
+/** Replies are as Redis gives them: strings stay strings, and a hash is a flat array. Nothing is ever resent. */
+export class Redis {
+  readonly transport: Transport;
+  /** The start of every key that the suite owns. */
+  readonly namespace: string;
+
+  constructor(transport: Transport, namespace: string) {
+    this.transport = transport;
+    this.namespace = namespace;
+  }
+
+  async call<T>(command: Command): Promise<T> {
+    const [reply] = await this.settle([command]);
+    return resultOf<T>(reply!);
+  }
+
+  /** One round trip, in order for each hash tag, and not atomic. Throws the first refusal. */
+  async pipeline<T extends unknown[]>(commands: readonly Command[]): Promise<T> {
+    return (await this.settle(commands)).map(resultOf) as T;
+  }
+
+  /** A pipeline whose refusals are left to the caller. */
+  async settle(commands: readonly Command[]): Promise<Reply[]> {
+    return commands.length === 0 ? [] : this.transport.send(commands).catch(unreachable);
+  }
+
+  /** For commands such as SCAN that see one node only. */
+  async primaries(): Promise<Redis[]> {
+    const nodes = await this.transport.primaries().catch(unreachable);
+    return nodes.map((node) => new Redis(node, this.namespace));
+  }
+
+  close(): Promise<void> {
+    return this.transport.close();
+  }
+}
+
+/** The flat reply of HGETALL, or of a sorted set with its scores, as pairs. */
+export const pairs = <T>(flat: readonly T[]): [T, T][] =>
+  Array.from({ length: flat.length / 2 }, (_, index) => [flat[2 * index]!, flat[2 * index + 1]!]);

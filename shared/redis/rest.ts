@@ -1,0 +1,50 @@
+import { errors, Redis as UpstashClient } from '@upstash/redis';
+import type { Command, Reply, Transport, TransportOptions } from './transport.ts';
+
+class RawClient extends UpstashClient {
+  /** The typed methods reshape replies and cannot pipeline arbitrary commands, so this goes beneath them. */
+  async send(commands: readonly Command[], headers: Record<string, string>): Promise<Reply[]> {
+    const single = commands.length === 1;
+    const answer: Reply | Reply[] = await this.client.request({
+      path: single ? [] : ['pipeline'],
+      body: single ? commands[0] : commands,
+      headers,
+    });
+    // An error object can stand in place of a pipeline's array.
+    return Array.isArray(answer) ? answer : commands.map(() => answer);
+  }
+}
+
+/** Upstash's REST API. The token is the URL's password. */
+export function restTransport(url: URL, { timeoutMs, encoding }: TransportOptions): Transport {
+  const client = new RawClient({
+    url: url.origin,
+    token: decodeURIComponent(url.password),
+    automaticDeserialization: false,
+    enableAutoPipelining: false,
+    enableTelemetry: false,
+    responseEncoding: false,
+    retry: { retries: 0 },
+    // As a function: the client turns the time-out of a plain signal into a null result.
+    signal: () => AbortSignal.timeout(timeoutMs),
+  });
+  const headers: Record<string, string> = encoding === 'base64' ? { 'Upstash-Encoding': 'base64' } : {};
+
+  const transport: Transport = {
+    kind: 'rest',
+    async send(commands) {
+      try {
+        return await client.send(commands, headers);
+      } catch (error) {
+        if (!(error instanceof errors.UpstashError) || error instanceof errors.UpstashJSONParseError)
+          throw error;
+        // The client appends the request, which holds users' data.
+        const [refusal] = error.message.split(', command was:', 1);
+        return commands.map(() => ({ error: refusal }));
+      }
+    },
+    primaries: async () => [transport],
+    close: async () => {},
+  };
+  return transport;
+}

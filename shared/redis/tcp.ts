@@ -1,0 +1,54 @@
+import type { Cluster } from 'ioredis';
+import type { Driver } from './driver.ts';
+import type { Transport, TransportOptions } from './transport.ts';
+
+/** Loaded on first use, so that functions on REST never pay for ioredis. */
+const loadDriver = (): Promise<typeof import('./driver.ts')> => import('./driver.ts');
+
+function within<T>(timeoutMs: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new DOMException('Redis did not answer', 'TimeoutError')),
+      timeoutMs,
+    );
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** One Redis, or a Redis Cluster, over TCP. */
+export function tcpTransport(url: URL, { timeoutMs, encoding }: TransportOptions): Transport {
+  const kind = url.protocol.endsWith('+cluster:') ? 'cluster' : 'tcp';
+  let library: ReturnType<typeof loadDriver> | undefined;
+  let opened: Promise<Driver> | undefined;
+
+  function current(): Promise<Driver> {
+    const forget = (): void => {
+      opened = undefined;
+    };
+    if (!opened) {
+      library ??= loadDriver();
+      opened = library.then(({ openDriver }) => openDriver(url, timeoutMs));
+      opened.then((driver) => driver.once('end', forget), forget);
+    }
+    return opened;
+  }
+
+  function over(choose: () => Promise<Driver>): Transport {
+    const transport: Transport = {
+      kind,
+      send: (commands) =>
+        within(
+          timeoutMs,
+          choose().then(async (driver) => (await library!).sendOver(driver, commands, encoding)),
+        ),
+      async primaries() {
+        if (kind === 'tcp') return [transport];
+        const cluster = (await within(timeoutMs, current())) as Cluster;
+        return cluster.nodes('master').map((node) => over(async () => node));
+      },
+      close: async () => (await opened?.catch(() => undefined))?.disconnect(),
+    };
+    return transport;
+  }
+  return over(current);
+}

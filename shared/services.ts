@@ -1,0 +1,33 @@
+import { randomUUID } from 'node:crypto';
+import { misconfigured, optionalEnv, requiredEnv } from './environment.ts';
+import { type ConnectOptions, connect, isRedisUrl } from './redis/connect.ts';
+import type { Redis } from './redis/redis.ts';
+
+/** The world outside a function's logic. Tests pass their own. */
+export interface Services {
+  redis: Redis;
+  /** Epoch milliseconds. */
+  now: () => number;
+  /** From 0 up to 1. */
+  random: () => number;
+  /** A UUID that nobody can guess. */
+  randomId: () => string;
+}
+
+export function redisFromEnv(variable: string, options: ConnectOptions = {}): Redis {
+  const url = requiredEnv(variable);
+  if (!isRedisUrl(url)) {
+    throw misconfigured(variable, 'must be https://:TOKEN@host, redis[s]://host or redis[s]+cluster://host');
+  }
+  const namespace = optionalEnv('NAMESPACE') ?? 'tallyset';
+  if (!/^[\w.-]+$/.test(namespace))
+    throw misconfigured('NAMESPACE', 'may hold only letters, digits, _ . and -');
+  return connect(url, namespace, options);
+}
+
+export const servicesFromEnv = (): Services => ({
+  redis: redisFromEnv('REDIS_URL'),
+  now: Date.now,
+  random: Math.random,
+  randomId: randomUUID,
+});

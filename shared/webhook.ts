@@ -1,0 +1,46 @@
+import { Webhook } from 'standardwebhooks';
+import { misconfigured, optionalEnv, requiredEnv } from './environment.ts';
+
+export interface WebhookMessage {
+  /** The same on every attempt, so that a receiver can drop repeats. */
+  id: string;
+  type: string;
+  data: unknown;
+}
+
+/** One attempt. True if the receiver answered 2xx; it never throws. */
+export type SendWebhook = (message: WebhookMessage) => Promise<boolean>;
+
+const TIMEOUT_MS = 5000;
+
+/** Signs as Standard Webhooks does. */
+export function webhookSender(url: string, secret: string, now: () => number): SendWebhook {
+  const signer = new Webhook(secret);
+  return async ({ id, type, data }) => {
+    const sentAt = new Date(now());
+    const body = JSON.stringify({ type, timestamp: sentAt, data });
+    const headers = {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
+      'webhook-signature': signer.sign(id, sentAt, body),
+    };
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      // A redirect would carry the data to an address that nobody configured.
+      const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'error' });
+      await response.body?.cancel();
+      return response.ok;
+    } catch {
+      return false;
+    }
+  };
+}
+
+/** The address is deployment configuration, never API input. Undefined when there is none. */
+export function webhookFromEnv(): SendWebhook | undefined {
+  const url = optionalEnv('WEBHOOK_URL');
+  if (url === undefined) return undefined;
+  if (!URL.canParse(url)) throw misconfigured('WEBHOOK_URL', 'is not a URL');
+  return webhookSender(url, requiredEnv('WEBHOOK_SECRET'), Date.now);
+}
