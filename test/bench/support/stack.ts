@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { createWriteStream } from 'node:fs';
+import { devNull } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { buildFunction } from '../../../infra/build/functions.ts';
+import { apiKeyEntry } from '../../../shared/http/api-keys.ts';
+import { startBackend } from '../../support/backend.ts';
+import { API_KEY, httpEvent, lambdaContext } from '../../support/event.ts';
+
+async function gatewayInThread(redisUrl) {
+  const worker = new Worker(new URL('gateway-thread.ts', import.meta.url), { workerData: redisUrl });
+  const [url] = await once(worker, 'message');
+  return { url, stop: () => worker.terminate() };
+}
+
+/** As in the tests, but the gateway has a thread of its own, so that its work is not the function's. */
+export const startBenchBackend = (transport = 'rest') => startBackend(transport, gatewayInThread);
+
+export const functionEnv = (backend) => ({
+  REDIS_URL: backend.url,
+  API_KEYS: apiKeyEntry(API_KEY, { name: 'bench', scopes: ['*'] }),
+});
+
+let loads = 0;
+
+/** Builds a function and loads a fresh instance of it. Its log lines are written as on Lambda, to the null device. */
+export async function loadBuilt(name, backend, env = {}, entry = 'handler') {
+  const folder = await buildFunction(name);
+  Object.assign(process.env, functionEnv(backend), env);
+  const stdout = Object.getOwnPropertyDescriptor(process, 'stdout');
+  Object.defineProperty(process, 'stdout', { value: createWriteStream(devNull), configurable: true });
+  const { handler } = await import(`${folder}/${entry}.mjs?instance=${loads++}`);
+  Object.defineProperty(process, 'stdout', stdout);
+
+  /** Throws on a status of 500 or more, so that no failure is timed as a success. */
+  async function request(...args) {
+    const { statusCode: status, body, headers } = await handler(httpEvent(...args), lambdaContext());
+    if (status >= 500) throw new Error(`${args[0]} ${args[1]}: ${body}`);
+    return { status, headers, body: headers['content-type']?.includes('json') ? JSON.parse(body) : body };
+  }
+  return { handler, request };
+}

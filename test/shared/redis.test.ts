@@ -1,0 +1,168 @@
+import { describe, expect, test } from 'vitest';
+import { redisProgram } from '../../infra/local/redis-server.ts';
+import { range } from '../../shared/lists.ts';
+import { claim } from '../../shared/redis/idempotency.ts';
+import { key } from '../../shared/redis/key.ts';
+import { releaseLease, takeLease } from '../../shared/redis/lease.ts';
+import { defineScript } from '../../shared/redis/script.ts';
+import chunked from '../../shared/redis/scripts/chunked.lua';
+import { SettingsStore } from '../../shared/redis/settings.ts';
+import { createApi } from '../support/api.ts';
+import { startBackend } from '../support/backend.ts';
+import { startProxy } from '../support/proxy.ts';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
+
+const backend = await useBackend();
+const AWKWARD = ['123', 'true', 'null', '{"a":1}', '9007199254740993', '\ufeffOK', 'a"\\\n\0é😀', ''];
+const increment = defineScript("return { redis.call('INCR', KEYS[1]), ARGV, false, {} }");
+
+test('strings come back as they went in', async () => {
+  const redis = backend.connect();
+  const list = key(redis, ['test'], 'list');
+  await redis.call(['RPUSH', list, ...AWKWARD]);
+  expect(await redis.call(['LRANGE', list, 0, -1])).toEqual(AWKWARD);
+  const hash = key(redis, ['other'], 'hash');
+  expect(
+    await redis.pipeline([
+      ['HSET', hash, 'a', '1'],
+      ['HGETALL', hash],
+      ['LLEN', list],
+    ]),
+  ).toEqual([1, ['a', '1'], 8]);
+});
+
+test('values that are not text can be read as base64', async () => {
+  const redis = backend.connect({ encoding: 'base64' });
+  await redis.call(['SETBIT', 'bits', 0, 1]);
+  expect(await redis.call(['MGET', 'bits'])).toEqual(['gA==']);
+});
+
+test('no id can forge another key or tag', () => {
+  const redis = backend.connect({ namespace: 'n' });
+  expect(key(redis, ['f', 'a}:b'], '{c}', '%3A')).toBe('n:v1:{f:a%7D%3Ab}:%7Bc%7D:%253A');
+});
+
+test('a refusal does not quote the request', async () => {
+  const redis = backend.connect();
+  await redis.call(['SET', 'text', 'x']);
+  const error = await redis.call(['SADD', 'text', 'private']).catch((thrown) => thrown);
+  expect(error).toMatchObject({ code: 'redis_error', message: expect.stringContaining('WRONGTYPE') });
+  expect(error.message).not.toContain('private');
+});
+
+test('the primaries hold every key between them', async () => {
+  const redis = backend.connect();
+  await redis.pipeline(range(50).map((index) => ['SET', key(redis, ['test', index], 'k'), 1]));
+  const found = await Promise.all(
+    (await redis.primaries()).map((node) => node.call(['KEYS', `${redis.namespace}:*`])),
+  );
+  expect(found.flat()).toHaveLength(50);
+});
+
+describe('scripts', () => {
+  test('a repeat gets the first result, and another body is refused', async () => {
+    const redis = backend.connect();
+    const call = {
+      keys: [key(redis, ['test'], 'n')],
+      args: AWKWARD,
+      idempotency: { id: 'a', fingerprint: 'f' },
+    };
+    const results = await Promise.all(range(20).map(() => increment(redis, call)));
+    expect(results).toEqual(range(20).map(() => [1, AWKWARD, null, []]));
+    expect(await increment(redis, { ...call, idempotency: undefined })).toEqual([2, AWKWARD, null, []]);
+    await expect(
+      increment(redis, { ...call, idempotency: { id: 'a', fingerprint: 'g' } }),
+    ).rejects.toMatchObject({
+      code: 'idempotency_key_reused',
+    });
+  });
+
+  test('an unfinished result is not kept', async () => {
+    const redis = backend.connect();
+    const script = defineScript("return redis.call('INCR', KEYS[1]), 'unfinished'");
+    const call = { keys: [key(redis, ['test'], 'n')], args: [], idempotency: { id: 'a', fingerprint: 'f' } };
+    expect([await script(redis, call), await script(redis, call)]).toEqual([1, 2]);
+  });
+
+  test('a claimed key refuses another body', async () => {
+    const redis = backend.connect();
+    const anchor = key(redis, ['test'], 'batch');
+    await claim(redis, anchor, { id: 'a', fingerprint: 'f' });
+    await expect(claim(redis, anchor, { id: 'a', fingerprint: 'g' })).rejects.toMatchObject({
+      kind: 'unprocessable',
+    });
+  });
+
+  test('each of many calls runs once when the script cache is empty', async () => {
+    const redis = backend.connect();
+    await backend.onEveryNode(['SCRIPT', 'FLUSH']);
+    const calls = range(30).map((index) => ({
+      keys: [key(redis, ['test', index], 'n')],
+      args: [`${index}`],
+    }));
+    expect(await increment.many(redis, calls)).toEqual(calls.map(({ args }) => [1, args, null, []]));
+  });
+
+  test('a list too long to unpack is sent in chunks', async () => {
+    const redis = backend.connect();
+    const script = defineScript(
+      chunked,
+      "return { callChunked('SADD', KEYS[1], ARGV, 2), #callChunked('SMISMEMBER', KEYS[1], ARGV) }",
+    );
+    expect(await script(redis, { keys: [key(redis, ['test'], 's')], args: range(13_000) })).toEqual([
+      12_999, 13_000,
+    ]);
+  });
+});
+
+test('a lease has one holder until it lapses', async () => {
+  const { services, clock, redis } = createApi(backend, []);
+  const leaseKey = key(redis, ['test'], 'lease');
+  const taken = (await Promise.all(range(10).map(() => takeLease(services, leaseKey, 60_000)))).filter(
+    Boolean,
+  );
+  expect(taken).toHaveLength(1);
+  clock.advance(60_000);
+  const successor = await takeLease(services, leaseKey, 60_000);
+  await releaseLease(services, taken[0]);
+  expect(await takeLease(services, leaseKey, 60_000)).toBeUndefined();
+  await releaseLease(services, successor);
+  expect(await takeLease(services, leaseKey, 60_000)).toBeDefined();
+});
+
+test('settings that shape keys are fixed by the first write', async () => {
+  const { services, clock, redis } = createApi(backend, []);
+  const [here, elsewhere] = [new SettingsStore(['zone']), new SettingsStore(['zone'])];
+  const at = key(redis, ['test'], 'settings');
+  await here.save(services, at, { zone: 'A' });
+  const stale = await elsewhere.read(services, at);
+  await here.save(services, at, { zone: 'B' });
+  await expect(elsewhere.fix(services, at, stale)).rejects.toMatchObject({ code: 'settings_changed' });
+  await elsewhere.fix(services, at, await elsewhere.read(services, at));
+  await expect(here.save(services, at, { zone: 'C' })).rejects.toMatchObject({ code: 'settings_fixed' });
+  await here.save(services, at, { zone: 'B', note: 'new' });
+  clock.advance(30_000);
+  expect(await elsewhere.read(services, at)).toEqual({ zone: 'B', note: 'new' });
+});
+
+describe.each(['rest', 'tcp'])('on a bad network, over %s', (transport) => {
+  const run = transport === 'rest' ? test : testOnRealRedis;
+  run('a write is sent once, the caller is told, and the next call works', async ({ onTestFinished }) => {
+    const own = await startBackend(redisProgram ? transport : 'rest');
+    const proxy = await startProxy(own.url);
+    onTestFinished(() => Promise.all([proxy.stop(), own.stop()]));
+    const redis = own.connect({ url: proxy.url });
+    const impatient = own.connect({ url: proxy.url, timeoutMs: 100 });
+
+    for (const [fault, client] of [
+      ['drop', redis],
+      ['down', redis],
+      ['stall', impatient],
+    ]) {
+      proxy.fault = (bytes) => (bytes.includes('INCR') ? fault : undefined);
+      await expect(client.call(['INCR', 'n'])).rejects.toMatchObject({ code: 'redis_unavailable' });
+    }
+    proxy.fault = () => undefined;
+    expect(await redis.call(['GET', 'n'])).toBe('1');
+  });
+});

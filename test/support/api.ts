@@ -1,0 +1,135 @@
+import * as v from 'valibot';
+import { apiKeyEntry, parseApiKeys } from '../../shared/http/api-keys.ts';
+import { httpHandler } from '../../shared/http/handler.ts';
+import { router } from '../../shared/http/router.ts';
+import { Redis } from '../../shared/redis/redis.ts';
+import { API_KEY, httpEvent, lambdaContext } from './event.ts';
+import { seededRandom, uuidFrom } from './random.ts';
+
+export const START = '2027-01-15T12:00:00Z';
+
+function testClock(start) {
+  let instant = Date.parse(start);
+  return {
+    now: () => instant,
+    set(text) {
+      instant = new Date(text).getTime();
+    },
+    advance(ms) {
+      instant += ms;
+    },
+  };
+}
+
+/** Counts waves: requests that are in flight together make one round trip. */
+function metered(redis, meter) {
+  let inFlight = 0;
+  const send = (commands) => {
+    if (inFlight++ === 0) meter.roundTrips++;
+    return meter.intercept(commands, redis.transport.send).finally(() => inFlight--);
+  };
+  return new Redis({ ...redis.transport, send }, redis.namespace);
+}
+
+/** Keeps rejected errors that the handler would hide behind a 500, so that a failing test shows the cause. */
+const watched = (route, errors) => ({
+  ...route,
+  handle: (...args) =>
+    route.handle(...args).catch((error) => {
+      if (!error.kind || error.kind === 'internal') errors.push(error);
+      throw error;
+    }),
+});
+
+/**
+ * A function's real handler, in a namespace of its own, with an injected clock and seeded randomness.
+ * Every reply is checked against its route's schema, and an internal error is thrown.
+ *
+ * `keys` adds API keys, as `{ secret: { scopes, tenant } }`. `services(common)` adds the function's own.
+ */
+export function createApi(
+  backend,
+  routes,
+  { start = START, seed = 1, keys = {}, services: extra, redis } = {},
+) {
+  const clock = testClock(start);
+  const meter = { roundTrips: 0, intercept: (commands, send) => send(commands) };
+  const ids = seededRandom(~seed);
+  const common = {
+    redis: metered(redis ?? backend.connect(), meter),
+    now: clock.now,
+    random: seededRandom(seed),
+    randomId: () => uuidFrom(ids),
+  };
+  const services = { ...common, ...extra?.(common) };
+  const entries = Object.entries({ [API_KEY]: { scopes: ['*'] }, ...keys });
+  const apiKeys = parseApiKeys(
+    entries.map(([secret, key]) => apiKeyEntry(secret, { name: secret, ...key })).join(';'),
+  );
+  const errors = [];
+  const handler = httpHandler(
+    routes.map((route) => watched(route, errors)),
+    services,
+    apiKeys,
+  );
+  const routesOf = router(routes);
+
+  async function request(method, target, body, options = {}) {
+    const path = decodeURIComponent(target.split('?')[0]);
+    const match = routesOf(path).find(({ route }) => route.method === method);
+    const guarded = options.subject !== undefined && {
+      routeKey: `${method} ${match.route.path}`,
+      pathParameters: match.params,
+    };
+    const response = await handler(
+      httpEvent(method, target, body, { ...guarded, ...options }),
+      lambdaContext(),
+    );
+    if (response.statusCode === 500 && errors.length > 0) throw errors.pop();
+    const parsed = response.headers['content-type']?.includes('json')
+      ? JSON.parse(response.body)
+      : response.body;
+    if (response.statusCode < 300 && match.route.reply) v.parse(match.route.reply, parsed);
+    return { status: response.statusCode, headers: response.headers, body: parsed, route: match?.route };
+  }
+
+  return {
+    routes,
+    services,
+    clock,
+    handler,
+    redis: common.redis,
+    request,
+    get: (target, options) => request('GET', target, undefined, options),
+    post: (...args) => request('POST', ...args),
+    put: (...args) => request('PUT', ...args),
+    patch: (...args) => request('PATCH', ...args),
+    delete: (...args) => request('DELETE', ...args),
+
+    /** Every item of a paged list. */
+    async list(target, options) {
+      const items = [];
+      let next = null;
+      do {
+        const cursor = next === null ? '' : `${target.includes('?') ? '&' : '?'}cursor=${next}`;
+        const { status, body } = await request('GET', target + cursor, undefined, options);
+        if (status !== 200) throw new Error(`GET ${target}: ${JSON.stringify(body)}`);
+        items.push(...body.items);
+        next = body.next;
+      } while (next !== null);
+      return items;
+    },
+
+    /** What `work` costs. Run it once before, so that its scripts and settings are cached. */
+    async cost(work) {
+      const before = meter.roundTrips;
+      const commands = await backend.billed(work);
+      return { roundTrips: meter.roundTrips - before, commands };
+    },
+
+    /** Puts `(commands, send) => replies` between the function and Redis. Without an argument, takes it away. */
+    intercept(interceptor = (commands, send) => send(commands)) {
+      meter.intercept = interceptor;
+    },
+  };
+}
