@@ -12,3 +12,10 @@ export function requiredEnv(variable: string): string {
   if (value === undefined) throw misconfigured(variable, 'is not set');
   return value;
 }
+
+/** A comma-separated variable. */
+export const listEnv = (variable: string): string[] =>
+  (process.env[variable] ?? '')
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);

@@ -1,12 +1,17 @@
-import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build } from 'esbuild';
 
 export const ROOT: string = join(import.meta.dirname, '../..');
 
-/** The entries that a function's folder may have: for API Gateway, and for EventBridge. */
-const ENTRIES = ['handler.ts', 'job.ts'];
+const sourceOf = (name: string, entry: string): string => join(ROOT, 'functions', name, `${entry}.ts`);
+
+export const FUNCTIONS: string[] = readdirSync(join(ROOT, 'functions')).filter((name) =>
+  existsSync(sourceOf(name, 'handler')),
+);
+
+/** `handler` serves API Gateway, and `job` serves EventBridge. */
+type Entry = 'handler' | 'job';
 
 export const LAMBDA_BUNDLE: BuildOptions = {
   bundle: true,
@@ -16,6 +21,7 @@ export const LAMBDA_BUNDLE: BuildOptions = {
   format: 'esm',
   // Keeps what is imported on demand, such as ioredis, out of a cold start.
   splitting: true,
+  entryNames: '[name]',
   outExtension: { '.js': '.mjs' },
   loader: { '.lua': 'text' },
   // The AWS SDK's CommonJS build does not load as ESM, and CommonJS libraries need `require`.
@@ -23,11 +29,32 @@ export const LAMBDA_BUNDLE: BuildOptions = {
   banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
 };
 
-/** Bundles each entry of a function by itself, and returns the folder that holds `handler.mjs` or `job.mjs`. */
-export async function buildFunction(name: string): Promise<string> {
-  const outdir = join(ROOT, 'dist/functions', name);
-  await rm(outdir, { recursive: true, force: true });
-  const entries = ENTRIES.map((entry) => join(ROOT, 'functions', name, entry)).filter(existsSync);
-  await Promise.all(entries.map((entry) => build({ ...LAMBDA_BUNDLE, entryPoints: [entry], outdir })));
+/** Only here can `meta` be given the other functions' routes, since no function imports another. */
+async function constantsFor(name: string): Promise<Record<string, string>> {
+  if (name !== 'meta') return {};
+  const { suiteOpenApi } = await import('./openapi.ts');
+  return { OPENAPI_JSON: JSON.stringify(JSON.stringify(await suiteOpenApi(FUNCTIONS))) };
+}
+
+/** Returns the folder that is deployed, which holds `handler.mjs` or `job.mjs`. */
+export async function buildFunction(name: string, entry: Entry = 'handler'): Promise<string> {
+  const bundle = entry === 'job' ? `${name}-job` : name;
+  const outdir = join(ROOT, 'dist/functions', bundle);
+  const workers = bundle === 'reconcile-job' ? [sourceOf(name, 'match/worker')] : [];
+  await build({
+    ...LAMBDA_BUNDLE,
+    entryPoints: [sourceOf(name, entry), ...workers],
+    outdir,
+    define: await constantsFor(name),
+  });
   return outdir;
+}
+
+export function buildFunctions(): Promise<string[]> {
+  const builds = FUNCTIONS.flatMap((name) =>
+    (['handler', 'job'] as const)
+      .filter((entry) => existsSync(sourceOf(name, entry)))
+      .map((entry) => buildFunction(name, entry)),
+  );
+  return Promise.all(builds);
 }

@@ -1,4 +1,4 @@
-import { buildApp } from 'fauxqs';
+import { type BuildAppOptions, buildApp } from 'fauxqs';
 import { LOOPBACK, type Running } from './loopback.ts';
 
 export const BUCKET = 'tallyset-local';
@@ -13,9 +13,22 @@ export const localAwsEnv = (s3Url: string): Record<string, string> => ({
   AWS_ENDPOINT_URL_S3: s3Url,
 });
 
-/** S3 in memory, with one bucket. */
-export async function startS3(): Promise<Running> {
-  const app = buildApp({ logger: false });
+/** fauxqs offers storage on disk only through its own starter, which listens on every interface. */
+async function storesOnDisk(folder: string): Promise<BuildAppOptions['stores']> {
+  const load = (path: string) => import(new URL(path, import.meta.resolve('fauxqs')).href);
+  const [{ S3Store }, { FileS3Persistence }] = await Promise.all([
+    load('s3/s3Store.js'),
+    load('s3/fileS3Persistence.js'),
+  ]);
+  const [s3Store, files] = [new S3Store(), new FileS3Persistence(folder)];
+  files.loadS3(s3Store);
+  s3Store.persistence = files;
+  return { s3Store } as BuildAppOptions['stores'];
+}
+
+/** S3 with one bucket. Without a folder it is held in memory. */
+export async function startS3(folder?: string): Promise<Running> {
+  const app = buildApp({ logger: false, stores: folder ? await storesOnDisk(folder) : undefined });
   const url = await app.listen({ host: LOOPBACK, port: 0 });
   await fetch(`${url}/${BUCKET}`, { method: 'PUT' });
   return {

@@ -1,4 +1,4 @@
-import { hash, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { misconfigured } from '../environment.ts';
 
 export interface ApiKey {
@@ -13,6 +13,8 @@ const ENTRY =
   /^([\w.@-]+) ([0-9a-f]{64}) ((?:\*|[a-z-]+:(?:\*|[a-z]+))(?:,(?:\*|[a-z-]+:(?:\*|[a-z]+)))*)(?: (\S+))?$/;
 
 const digest = (secret: string): Buffer => hash('sha256', secret, 'buffer');
+
+export const newApiKey = (): string => `tally_${randomBytes(32).toString('base64url')}`;
 
 /** An entry of API_KEYS, from which the secret cannot be recovered. */
 export const apiKeyEntry = (secret: string, { name, scopes, tenant }: Omit<ApiKey, 'sha256'>): string =>

@@ -7,7 +7,7 @@ import { type Route, type RouteRequest, takesIdempotencyKey } from './route.ts';
 import type { Match } from './router.ts';
 
 const NOTHING = v.strictObject({});
-const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
+export const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
 const MAX_MESSAGE_LENGTH = 300;
 
 function explain(issue: v.BaseIssue<unknown>): string {

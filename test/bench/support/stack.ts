@@ -25,7 +25,7 @@ let loads = 0;
 
 /** Builds a function and loads a fresh instance of it. Its log lines are written as on Lambda, to the null device. */
 export async function loadBuilt(name, backend, env = {}, entry = 'handler') {
-  const folder = await buildFunction(name);
+  const folder = await buildFunction(name, entry);
   Object.assign(process.env, functionEnv(backend), env);
   const stdout = Object.getOwnPropertyDescriptor(process, 'stdout');
   Object.defineProperty(process, 'stdout', { value: createWriteStream(devNull), configurable: true });

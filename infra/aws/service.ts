@@ -1,0 +1,26 @@
+// The parts of serverless.yml that the plugin reads and completes.
+
+export interface Statement {
+  Action: string[];
+  Resource: unknown;
+}
+
+export interface FunctionDefinition {
+  name: string;
+  handler: string;
+  events: unknown[];
+  destinations?: { onFailure: { arn: unknown } };
+  role?: unknown;
+  vpc?: { subnetIds: string[]; securityGroupIds: string[] };
+  package?: { patterns: string[] };
+  /** What the function's role allows, beyond writing its own log. */
+  statements?: Statement[];
+  /** Routes that exist only where a JWT issuer is configured. */
+  jwtRoutes?: string[];
+}
+
+export interface Service {
+  functions: Record<string, FunctionDefinition>;
+  provider: { httpApi?: object };
+  resources: { Resources: Record<string, unknown> };
+}

@@ -1,0 +1,7 @@
+extensions:
+  HttpApiStage:
+    Properties:
+      # For each route of serverless.yml by itself, so that one function's flood leaves room for the others.
+      DefaultRouteSettings:
+        ThrottlingRateLimit: ${env:THROTTLE_PER_SECOND, 1000}
+        ThrottlingBurstLimit: ${env:THROTTLE_BURST, 2000}
