@@ -1,0 +1,12 @@
+-- Applies or refuses each line by itself, in order. Includes counters.lua, actors.lua, tickets.lua and lines.lua.
+-- KEYS, ARGV: as in lines.lua
+-- Returns: a row for each line
+local counters, needed = openCounters(3)
+if needed then return needed, 'unfinished' end
+
+local rows = {}
+for number, counter in ipairs(counters) do
+  local line = readLine(number, counter)
+  rows[number] = checkLine(line) or applyLine(line)
+end
+return rows

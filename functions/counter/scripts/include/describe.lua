@@ -1,0 +1,9 @@
+-- Included after counters.lua by scripts that answer with a whole counter.
+
+local function describe(counter, allowance)
+  return {
+    text(counter.value), text(counter.held), text(counter.min), text(counter.max), text(counter.perActor),
+    text(counter.refundSeconds), text(counter.calendar), text(counter.resetsAt), text(counter.expiresAt),
+    text(allowance),
+  }
+end

@@ -1,0 +1,15 @@
+-- Reads counters as of now. Includes counters.lua, actors.lua and describe.lua.
+-- KEYS, for each counter: counter, actors' bucket
+-- ARGV: those of counters.lua, then for each counter an actor (or empty)
+-- Returns: a description of each, empty if it does not exist
+local counters, needed = openCounters(2)
+if needed then return needed end
+
+local descriptions = {}
+for number, counter in ipairs(counters) do
+  local actorName = ARGV[number + 2]
+  local actor = counter.perActor and actorName ~= '' and loadActor(KEYS[number * 2], actorName, counter)
+  local allowance = actor and math.min(math.max(counter.perActor - actor.taken - actor.held, 0), MAX_SAFE)
+  descriptions[number] = counter.generation and describe(counter, allowance) or {}
+end
+return descriptions
