@@ -35,6 +35,7 @@ package:
   excludeDevDependencies: false
 
 custom:
+  functionArn: arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${self:service}-${sls:stage}
   apiKeys: &apiKeys
     API_KEYS: ${secret:API_KEYS}
   webhook: &webhook
@@ -67,7 +68,7 @@ functions:
         Resource: !Sub ${ReportBucket.Arn}/reports/*
       - &invokeReconcileJob
         Action: [lambda:InvokeFunction]
-        Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${self:service}-${sls:stage}-reconcile-job
+        Resource: !Sub ${self:custom.functionArn}-reconcile-job
     events:
       - httpApi: ANY /v1/reconcile
       - httpApi: ANY /v1/reconcile/{proxy+}
@@ -147,6 +148,10 @@ functions:
       REDIS_URL: ${secret:WATCH_REDIS_URL, secret:REDIS_URL}
       WATCHED_REDIS_URL: ${secret:WATCHED_REDIS_URL, ''}
       WATCH_PREFIXES: ${env:WATCH_PREFIXES, ''}
+      WATCH_JOB_FUNCTION: ${self:service}-${sls:stage}-watch-job
+    statements:
+      - Action: [lambda:InvokeFunction]
+        Resource: !Sub ${self:custom.functionArn}-watch-job
     events:
       - httpApi: ANY /v1/watches
       - httpApi: ANY /v1/watches/{proxy+}

@@ -21,7 +21,7 @@ export function roleFor({ name, statements = [], destinations, vpc }: FunctionDe
           { Effect: 'Allow', Principal: { Service: 'lambda.amazonaws.com' }, Action: 'sts:AssumeRole' },
         ],
       },
-      ManagedPolicyArns: vpc && [arn('iam::aws:policy/service-role/AWSLambdaENIManagementAccess')],
+      ManagedPolicyArns: vpc && [arn('iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole')],
       Policies: [
         {
           PolicyName: 'function',

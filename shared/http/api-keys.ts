@@ -44,6 +44,3 @@ export function findApiKey(keys: readonly ApiKey[], secret: string): ApiKey | un
   const presented = digest(secret);
   return keys.filter((key) => timingSafeEqual(key.sha256, presented))[0];
 }
-
-export const hasScope = ({ scopes }: ApiKey, scope: string): boolean =>
-  scopes.some((held) => (held.endsWith('*') ? scope.startsWith(held.slice(0, -1)) : held === scope));

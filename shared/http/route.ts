@@ -6,6 +6,7 @@ import type { Services } from '../services.ts';
 export interface Caller {
   /** The API key's name, a token's subject, or empty on a public route. */
   name: string;
+  scopes: readonly string[];
   /** The one tenant that the key may touch, if it is bound. */
   tenant?: string;
 }

@@ -1,3 +1,4 @@
+import { promisify } from 'node:util';
 import { Cluster, Redis as Node, type RedisOptions, ReplyError } from 'ioredis';
 import type { Command, Reply, TransportOptions } from './transport.ts';
 
@@ -38,6 +39,13 @@ export async function openDriver(url: URL, timeoutMs: number): Promise<Driver> {
   if (driver instanceof Cluster) driver.on('-node', () => driver.refreshSlotsCache());
   await driver.connect();
   return driver;
+}
+
+/** Asks afresh: the driver forgets a node whose connection closed, and a scan would silently miss its keys. */
+export async function primariesOf(driver: Driver): Promise<Node[]> {
+  if (!(driver instanceof Cluster)) return [driver];
+  await promisify(driver.refreshSlotsCache).call(driver);
+  return driver.nodes('master');
 }
 
 const toBase64 = (value: unknown): unknown =>

@@ -1,4 +1,3 @@
-import type { Cluster } from 'ioredis';
 import type { Driver } from './driver.ts';
 import type { Transport, TransportOptions } from './transport.ts';
 
@@ -43,8 +42,8 @@ export function tcpTransport(url: URL, { timeoutMs, encoding }: TransportOptions
         ),
       async primaries() {
         if (kind === 'tcp') return [transport];
-        const cluster = (await within(timeoutMs, current())) as Cluster;
-        return cluster.nodes('master').map((node) => over(async () => node));
+        const nodes = current().then(async (driver) => (await library!).primariesOf(driver));
+        return (await within(timeoutMs, nodes)).map((node) => over(async () => node));
       },
       close: async () => (await opened?.catch(() => undefined))?.disconnect(),
     };

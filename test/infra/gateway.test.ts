@@ -7,9 +7,9 @@ import { useBackend } from '../support/suite.ts';
 const backend = await useBackend('rest');
 const redis = backend.connect();
 const [a, besideA, b] = [
-  key(redis, ['test', 'a'], 1),
-  key(redis, ['test', 'a'], 2),
-  key(redis, ['test', 'b'], 1),
+  key(redis, ['sets', 'a'], 1),
+  key(redis, ['sets', 'a'], 2),
+  key(redis, ['sets', 'b'], 1),
 ];
 
 test('a wrong token is refused', async () => {
@@ -30,7 +30,7 @@ test.each([
 test("a command or script may not cross the suite's tags, though other programs' keys mix freely", async () => {
   await expect(redis.call(['MGET', a, b])).rejects.toThrow('CROSSSLOT');
   await expect(defineScript('return 1')(redis, { keys: [a, b], args: [] })).rejects.toThrow('CROSSSLOT');
-  expect(await redis.call(['MGET', 'x', '{y}'])).toEqual([null, null]);
+  expect(await redis.call(['MGET', 'app:v1:{x}:1', 'app:v1:{y}:1'])).toEqual([null, null]);
 });
 
 test.each(["'GET', ARGV[1]", "'DEL', KEYS[1], ARGV[1]", "'SINTERCARD', 2, KEYS[1], ARGV[1]"])(

@@ -72,7 +72,7 @@ test('a Basic password opens pages and nothing else', async () => {
 });
 
 test('claims count only on the route that has the authorizer', async () => {
-  expect((await api.get('/v1/me/a', { subject: 'ann' })).body.caller).toEqual({ name: 'ann' });
+  expect((await api.get('/v1/me/a', { subject: 'ann' })).body.caller).toEqual({ name: 'ann', scopes: [] });
   const unguarded = httpEvent('GET', '/v1/me/a', undefined, { subject: 'ann' });
   expect((await api.handler(unguarded, lambdaContext())).statusCode).toBe(401);
 });

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { exists, getKeyIndexes, hasFlag } from '@ioredis/commands';
 import type { Command } from '../../../shared/redis/transport.ts';
 
@@ -11,7 +11,8 @@ const UNSUPPORTED =
   /^(WATCH|UNWATCH|MULTI|EXEC|DISCARD|OBJECT|SORT(_RO)?|MEMORY|CONFIG|CLUSTER|SELECT|QUIT|P?SUBSCRIBE)$/;
 const UNRELIABLE_LUA = /\b(cjson|cmsgpack|struct|bit)\.\w|\bredis\.sha1hex\b/;
 const KEY_LOCKING = /^#!lua flags=.*allow-key-locking.*/;
-const SUITE_TAG = /^[\w.-]+:v\d+:\{([^}]*)\}/;
+const OWNERS = readdirSync(new URL('../../../functions', import.meta.url)).join('|');
+const SUITE_TAG = new RegExp(`^[\\w.-]+:v\\d+:\\{((?:${OWNERS})\\b[^}]*)\\}`);
 
 // On one line, so that errors keep the script's own line numbers.
 const declaredKeysGuard = readFileSync(new URL('declared-keys.lua', import.meta.url), 'utf8')
