@@ -1,0 +1,89 @@
+import { chunks, range, sum } from '../../shared/lists.ts';
+import type { Command } from '../../shared/redis/transport.ts';
+import type { Services } from '../../shared/services.ts';
+import type { Day } from './days.ts';
+import { KINDS, type Kind, scratchKey } from './keys.ts';
+import { countUnion } from './scripts.ts';
+import type { Site } from './sites.ts';
+
+export interface Distinct extends Record<Kind, number> {
+  exact: boolean;
+}
+
+/** Of Redis's HyperLogLog, as a fraction of the count. */
+export const STANDARD_ERROR = 0.0081;
+
+/** The promise is 100,000. An estimate decides, so this leaves six standard errors of room. */
+const MAX_EXACT = 105_000;
+/** Bounds the work where the same visitors come on many days. */
+const MAX_DAILY_SUM = 4_000_000;
+
+const SKETCHES_PER_MERGE = 100;
+/** Members and keys together, which a script gets through in a few milliseconds. */
+const WORK_PER_SCRIPT = 5000;
+const SCRIPTS_PER_WAVE = 10;
+const SCRATCH_SECONDS = 60;
+
+const dailySum = (days: Day[], kind: Kind): number => sum(days.map((day) => day[kind]));
+
+async function estimate({ redis, randomId }: Services, site: Site, days: Day[], kind: Kind): Promise<number> {
+  const scratch = scratchKey(redis, site.name, randomId());
+  const sketches = days.map(({ keys }) => keys.sketch(kind));
+  const replies = await redis.pipeline<number[]>([
+    ['PFADD', scratch, ...days.flatMap(({ waiting }) => waiting[kind])],
+    ['EXPIRE', scratch, SCRATCH_SECONDS],
+    ...chunks(sketches, SKETCHES_PER_MERGE).map((some): Command => ['PFMERGE', scratch, ...some]),
+    ['PFCOUNT', scratch],
+    ['DEL', scratch],
+  ]);
+  return replies.at(-2)!;
+}
+
+/** A member has the same bucket on every day, so the buckets' unions add up. */
+async function unite(
+  { redis }: Services,
+  site: Site,
+  days: Day[],
+  kind: Kind,
+  buckets: number,
+): Promise<number> {
+  const scratch = scratchKey(redis, site.name, 'union');
+  const workPerBucket = dailySum(days, kind) / buckets + days.length;
+  const groups = chunks(range(buckets), Math.ceil(WORK_PER_SCRIPT / workPerBucket));
+  const setsOf = (bucket: number): string[] => days.map(({ keys }) => keys.bucket(kind, bucket));
+  let count = 0;
+  for (const wave of chunks(groups, SCRIPTS_PER_WAVE)) {
+    const counts = await countUnion.many(
+      redis,
+      wave.map((group) => ({ keys: [scratch, ...group.flatMap(setsOf)], args: [days.length] })),
+    );
+    count += sum(counts);
+  }
+  return count;
+}
+
+/** The visitors and addresses of several days, each counted once. */
+export async function countDistinct(
+  services: Services,
+  site: Site,
+  days: Day[],
+  buckets: number,
+): Promise<Distinct> {
+  if (days.length <= 1) return { uv: dailySum(days, 'uv'), ip: dailySum(days, 'ip'), exact: true };
+
+  async function countBoth(count: (kind: Kind) => Promise<number>): Promise<Record<Kind, number>> {
+    // Kept to what the days allow, which an estimate, or a hit that came meanwhile, could overstep.
+    const bounded = async (kind: Kind): Promise<number> =>
+      Math.min(Math.max(await count(kind), ...days.map((day) => day[kind])), dailySum(days, kind));
+    const [uv, ip] = await Promise.all([bounded('uv'), bounded('ip')]);
+    return { uv, ip };
+  }
+
+  const work = Math.max(...KINDS.map((kind) => dailySum(days, kind)));
+  const feasible = work <= MAX_DAILY_SUM && days.every(({ closesAt }) => services.now() < closesAt);
+  if (!feasible || work > MAX_EXACT) {
+    const estimated = await countBoth((kind) => estimate(services, site, days, kind));
+    if (!feasible || estimated.uv > MAX_EXACT) return { ...estimated, exact: false };
+  }
+  return { ...(await countBoth((kind) => unite(services, site, days, kind, buckets))), exact: true };
+}

@@ -1,0 +1,25 @@
+import { expect } from 'vitest';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
+import { crowd, openSite, TODAY } from './site.ts';
+
+const backend = await useBackend();
+
+testOnRealRedis(
+  'a range is exact at 100,000 visitors, however many come back, and estimated beyond',
+  async () => {
+    const site = await openSite(backend, { capacity: 100_000 });
+    const both = { from: '2027-01-14', to: TODAY };
+    await site.send(crowd(0, 80_000, both.from));
+    await site.send(crowd(20_000, 100_000));
+    expect(await site.stats(both)).toMatchObject({ pv: 160_000, uv: 100_000, ip: 100_000, exact: true });
+
+    await site.send(crowd(100_000, 115_000));
+    const { uv, ...rest } = await site.stats(both);
+    expect(rest).toMatchObject({
+      exact: false,
+      standardError: 0.0081,
+      days: [{ uv: 80_000 }, { uv: 95_000 }],
+    });
+    expect(Math.abs(uv / 115_000 - 1)).toBeLessThan(3 * 0.0081);
+  },
+);
