@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { createWriteStream } from 'node:fs';
-import { devNull } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { buildFunction } from '../../../infra/build/functions.ts';
 import { apiKeyEntry } from '../../../shared/http/api-keys.ts';
@@ -21,16 +19,17 @@ export const functionEnv = (backend) => ({
   API_KEYS: apiKeyEntry(API_KEY, { name: 'bench', scopes: ['*'] }),
 });
 
+// The functions format their log lines as on Lambda, but those lines are kept out of the benchmark's output.
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = (text, ...rest) => String(text).startsWith('{"level"') || write(text, ...rest);
+
 let loads = 0;
 
-/** Builds a function and loads a fresh instance of it. Its log lines are written as on Lambda, to the null device. */
+/** Builds a function and loads a fresh instance of it. */
 export async function loadBuilt(name, backend, env = {}, entry = 'handler') {
   const folder = await buildFunction(name, entry);
   Object.assign(process.env, functionEnv(backend), env);
-  const stdout = Object.getOwnPropertyDescriptor(process, 'stdout');
-  Object.defineProperty(process, 'stdout', { value: createWriteStream(devNull), configurable: true });
   const { handler } = await import(`${folder}/${entry}.mjs?instance=${loads++}`);
-  Object.defineProperty(process, 'stdout', stdout);
 
   /** Throws on a status of 500 or more, so that no failure is timed as a success. */
   async function request(...args) {
