@@ -1,0 +1,12 @@
+/** In a set or a result. */
+export const MAX_MEMBERS = 5_000_000;
+
+// Work is counted in visits: reading one member of a set, or looking one up.
+
+/** For one script, which keeps it to a few milliseconds. */
+export const STEP_VISITS = 8000;
+/** For one request. */
+export const MAX_VISITS = 20_000_000;
+
+/** Leaves time to answer within API Gateway's 30 seconds. */
+export const DEADLINE_MS = 24_000;

@@ -1,0 +1,37 @@
+-- Combines small sets at once. For large ones, opens a journal of the changes to each input.
+-- KEYS, ARGV: see include/combination.lua; then visits allowed in all, an id for new journals
+-- Returns: {'counted', size}, {'listed', size, first page}, {'stored', size, first SSCAN reply}, {'tooMuchWork'},
+--   or {'large', the inputs' sizes, the id and length of each journal}
+local maxVisits, newId = tonumber(ARGV[5]), ARGV[6]
+
+local sizes, total = {}, 0
+for index, input in ipairs(inputs) do
+  sizes[index] = redis.call('SCARD', input)
+  total = total + sizes[index]
+end
+local command, visits = 'SUNION', total
+if operation == 'intersection' then command, visits = 'SINTER', math.min(unpack(sizes)) * #inputs end
+if operation == 'difference' then command, visits = 'SDIFF', sizes[1] * #inputs end
+if visits > maxVisits then return { 'tooMuchWork' } end
+
+if visits > stepVisits then
+  local marks = {}
+  for index, journal in ipairs(journals) do
+    local id = redis.call('LINDEX', journal, 0)
+    marks[2 * index - 1] = id or newId
+    marks[2 * index] = id and redis.call('LLEN', journal) or redis.call('RPUSH', journal, newId)
+    -- A set expires without a word to its journal, so the journal goes just before it.
+    local lifetime = redis.call('PTTL', inputs[index])
+    redis.call('PEXPIRE', journal, lifetime < 0 and WORK_MS or math.min(lifetime - 10, WORK_MS))
+  end
+  return { 'large', sizes, marks }, 'unfinished'
+end
+
+if output == 'store' then return publish(redis.call(command .. 'STORE', draft, unpack(inputs))) end
+local members = redis.call(command, unpack(inputs))
+if output == 'count' then return { 'counted', #members } end
+if #members > limit then
+  callChunked('RPUSH', resultList, members)
+  redis.call('PEXPIRE', resultList, RESULT_MS)
+end
+return { 'listed', #members, { unpack(members, 1, math.min(#members, limit)) } }
