@@ -1,0 +1,34 @@
+import { defineScript } from '../../shared/redis/script.ts';
+import chunked from '../../shared/redis/scripts/chunked.lua';
+import type { SetKeys } from '../../shared/sets/algebra.ts';
+import fits from '../../shared/sets/scripts/include/fits.lua';
+import noteChanges from '../../shared/sets/scripts/include/note-changes.lua';
+import addLua from './scripts/add-members.lua';
+import deleteLua from './scripts/delete-set.lua';
+import moveLua from './scripts/move-member.lua';
+import popLua from './scripts/pop-members.lua';
+import removeLua from './scripts/remove-members.lua';
+import expiryLua from './scripts/set-expiry.lua';
+
+type Change = [changed: number, size: number];
+
+export const add = defineScript<SetKeys, [cap: number, ...members: string[]], Change | null>(
+  chunked,
+  fits,
+  noteChanges,
+  addLua,
+);
+
+export const remove = defineScript<SetKeys, string[], Change>(chunked, noteChanges, removeLua);
+
+export const pop = defineScript<SetKeys, [count: number], string[]>(noteChanges, popLua);
+
+export const move = defineScript<
+  [...from: SetKeys, ...to: SetKeys],
+  [cap: number, member: string],
+  0 | 1 | null
+>(fits, noteChanges, moveLua);
+
+export const unlink = defineScript<SetKeys, [], 0 | 1>(deleteLua);
+
+export const expire = defineScript<SetKeys, [seconds: number], 0 | 1>(expiryLua);

@@ -1,0 +1,7 @@
+-- Removes members.
+-- KEYS: members, journal
+-- ARGV: the members
+-- Returns: {how many were there, size}
+local removed = callChunked('SREM', KEYS[1], ARGV)
+if removed > 0 then noteChanges(KEYS[2], unpack(ARGV)) end
+return { removed, redis.call('SCARD', KEYS[1]) }
