@@ -1,0 +1,63 @@
+import type { Page } from '../../shared/page.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+import type { Command } from '../../shared/redis/transport.ts';
+import { shardKeys } from './keys.ts';
+
+/** A page of a list that is in order of name. The cursor is the last name of the page before. */
+export interface Paging {
+  cursor?: string;
+  limit: number;
+}
+
+interface Found {
+  name: string;
+  /** The subject's whole line, with a grant's times. */
+  line: string;
+}
+
+/** Compares as Redis orders names, which is by their UTF-8 bytes. */
+const sortKey = (name: string): string => Buffer.from(name).toString('latin1');
+
+/** One page of items that are all at hand. */
+export function pageOf<Item>(
+  items: Item[],
+  nameOf: (item: Item) => string,
+  { cursor = '', limit }: Paging,
+): Page<Item, string> {
+  const rest = items.filter((item) => nameOf(item) > cursor).sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
+  return { items: rest.slice(0, limit), next: rest.length > limit ? nameOf(rest[limit - 1]!) : null };
+}
+
+/** The subjects of some shards that have any of some lines, each once, in one round trip. */
+export async function subjectsWith(
+  redis: Redis,
+  tenant: string,
+  shards: string[],
+  lines: string[],
+  { cursor = '', limit }: Paging,
+): Promise<Page<Found, string>> {
+  // Names are spread evenly, so a little over its share from each shard nearly always fills the page.
+  const count = Math.min(limit + 1, Math.ceil((1.5 * limit) / shards.length) + 10);
+  const ranges = shards.flatMap((shard) => {
+    const [, , index] = shardKeys(redis, tenant, shard);
+    return lines.map(
+      (line): Command => ['ZRANGEBYLEX', index, `(${line}\t${cursor}\n`, `(${line}\n`, 'LIMIT', 0, count],
+    );
+  });
+
+  const found = new Map<string, Found>();
+  const rangeEnds = new Set<string>();
+  for (const entries of await redis.pipeline<string[][]>(ranges)) {
+    for (const [at, entry] of entries.entries()) {
+      const [line, name, ...times] = entry.split('\t');
+      found.set(sortKey(name!), { name: name!, line: [line, ...times].join('\t') });
+      if (at === count - 1) rangeEnds.add(name!);
+    }
+  }
+
+  // Past the end of a range that was cut short, names may be missing.
+  const sorted = [...found.keys()].sort().map((key) => found.get(key)!);
+  const certain = sorted.findIndex(({ name }) => rangeEnds.has(name)) + 1 || sorted.length;
+  const items = sorted.slice(0, Math.min(certain, limit));
+  return { items, next: rangeEnds.size > 0 || sorted.length > limit ? items.at(-1)!.name : null };
+}

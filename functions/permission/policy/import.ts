@@ -1,0 +1,134 @@
+import { Fault } from '../../../shared/fault.ts';
+import { chunks } from '../../../shared/lists.ts';
+import { claim } from '../../../shared/redis/idempotency.ts';
+import type { Command } from '../../../shared/redis/transport.ts';
+import type { Services } from '../../../shared/services.ts';
+import { auditArgs, type ImportCounts, type Origin } from '../audit.ts';
+import { auditKey, revisionKey, SHARDS, shardKeys, shardOf, stagedKeys } from '../keys.ts';
+import { MAX_SHARD_ENTRIES } from '../limits.ts';
+import { publishImport, stageSubjects } from '../scripts.ts';
+import { EXISTS, toLines } from '../subject.ts';
+import { KINDS, type Policy } from './policy.ts';
+
+const STAGED_SECONDS = 300;
+const ENTRIES_PER_SCRIPT = 500;
+/** A wave is one round trip. Redis serves nobody else until it has run all that it has read of one. */
+const ENTRIES_PER_WAVE = 4000;
+const TENANTS_PER_WAVE = 100;
+
+interface ShardPlan {
+  shard: string;
+  entries: number;
+  hasRules: boolean;
+  /** Each is one script's work. */
+  batches: { entries: number; namesAndLines: string[] }[];
+}
+
+interface Plan {
+  tenant: string;
+  counts: ImportCounts;
+  shards: ShardPlan[];
+}
+
+function planTenant(tenant: string, policy: Policy): Plan {
+  const counts = { roles: policy.role.size, users: policy.user.size, rules: 0, links: 0 };
+  const shards = new Map(
+    SHARDS.map((shard): [string, ShardPlan] => [shard, { shard, entries: 0, hasRules: false, batches: [] }]),
+  );
+  for (const kind of KINDS) {
+    for (const [name, definition] of policy[kind]) {
+      const lines = [EXISTS, ...toLines(definition)];
+      const rules = lines.length - 1 - definition.links.length;
+      counts.rules += rules;
+      counts.links += definition.links.length;
+
+      const plan = shards.get(shardOf({ kind, name }))!;
+      plan.hasRules ||= rules > 0;
+      plan.entries += lines.length;
+      if (plan.entries > MAX_SHARD_ENTRIES) {
+        const message = `The tenant ${tenant} has no room for so many ${kind}s and their rules. Nothing was imported.`;
+        throw new Fault('conflict', 'tenant_full', message);
+      }
+      if ((plan.batches.at(-1)?.entries ?? Infinity) >= ENTRIES_PER_SCRIPT)
+        plan.batches.push({ entries: 0, namesAndLines: [] });
+      const batch = plan.batches.at(-1)!;
+      batch.entries += lines.length;
+      batch.namesAndLines.push(name, lines.join('\n'));
+    }
+  }
+  return { tenant, counts, shards: [...shards.values()].filter(({ entries }) => entries > 0) };
+}
+
+/** Works out all that an import will write, and writes nothing. */
+export const planImport = (policies: Map<string, Policy>): Plan[] =>
+  [...policies].map(([tenant, policy]) => planTenant(tenant, policy));
+
+async function stage({ redis }: Services, importId: string, plans: Plan[]): Promise<void> {
+  let wave: Parameters<typeof stageSubjects>[1][] = [];
+  let size = 0;
+  for (const { tenant, shards } of plans) {
+    for (const { shard, batches } of shards) {
+      for (const { entries, namesAndLines } of batches) {
+        wave.push({
+          keys: stagedKeys(redis, tenant, importId, shard),
+          args: [STAGED_SECONDS, ...namesAndLines],
+        });
+        size += entries;
+        if (size < ENTRIES_PER_WAVE) continue;
+        await stageSubjects.many(redis, wave);
+        [wave, size] = [[], 0];
+      }
+    }
+  }
+  await stageSubjects.many(redis, wave);
+}
+
+async function publish(services: Services, importId: string, plans: Plan[], origin: Origin): Promise<void> {
+  const { redis } = services;
+  const staged = plans.map(({ tenant, shards }) =>
+    shards.flatMap(({ shard }) => stagedKeys(redis, tenant, importId, shard)),
+  );
+  const published = await publishImport.many(
+    redis,
+    plans.map(({ tenant, counts, shards }, at) => ({
+      keys: [
+        revisionKey(redis, tenant),
+        auditKey(redis, tenant),
+        ...SHARDS.flatMap((shard) => shardKeys(redis, tenant, shard)),
+        ...staged[at]!,
+      ],
+      args: [
+        ...auditArgs(services, origin),
+        JSON.stringify(counts),
+        SHARDS.length,
+        ...shards.flatMap(({ shard, entries, hasRules }) => [
+          SHARDS.indexOf(shard),
+          entries,
+          Number(hasRules),
+        ]),
+      ],
+      idempotency: origin.idempotency,
+    })),
+  );
+  if (published.includes(0)) {
+    const message = 'Redis lost part of the import before it was put in place. Send it again.';
+    throw new Fault('unavailable', 'import_interrupted', message, { retryAfterSeconds: 1 });
+  }
+  // A repeat was answered from the receipt, and has no use for what it staged.
+  if (origin.idempotency) await redis.pipeline(staged.map((keys): Command => ['UNLINK', ...keys]));
+}
+
+/** Builds every tenant's policy out of sight, and only then swaps each in. `home` is the request's own tenant. */
+export async function runImport(
+  services: Services,
+  home: string,
+  plans: Plan[],
+  origin: Origin,
+): Promise<void> {
+  const { idempotency } = origin;
+  await claim(services.redis, auditKey(services.redis, home), idempotency);
+  // Attempts at one request build in the same place, so that failed ones do not pile up.
+  const importId = idempotency ? idempotency.id + idempotency.fingerprint : services.randomId();
+  await stage(services, importId, plans);
+  for (const wave of chunks(plans, TENANTS_PER_WAVE)) await publish(services, importId, wave, origin);
+}

@@ -1,0 +1,23 @@
+-- Included by scripts that write subjects, after lines.lua.
+
+-- Returns a subject's values in `links` and in `rules`, and how many rules it has.
+local function storedForm(generation, lines)
+  local links, rules, allows, denies = { '' }, {}, '', ''
+  for _, line in ipairs(lines) do
+    local mark = string.sub(line, 1, 1)
+    if mark == '>' then links[#links + 1] = line end
+    if mark == '+' then rules[#rules + 1], allows = line, mark end
+    if mark == '-' then rules[#rules + 1], denies = line, mark end
+  end
+  links[1] = generation .. allows .. denies
+  return table.concat(links, '\n'), table.concat(rules, '\n'), #rules
+end
+
+-- Appends the arguments of ZADD for a subject's lines.
+local function appendScored(entries, name, lines)
+  for _, line in ipairs(lines) do
+    entries[#entries + 1] = '0'
+    entries[#entries + 1] = indexEntry(name, line)
+  end
+  return entries
+end

@@ -1,0 +1,14 @@
+-- Reads a subject's own lines, but for dead links.
+-- KEYS: the roles' links, the subject's links and rules
+-- ARGV: now (ms), name
+-- Returns: the lines, or nil if there is no such subject
+local now, name = tonumber(ARGV[1]), ARGV[2]
+local subject = parseSubject(name, redis.call('HGET', KEYS[2], name))
+if not subject then return false end
+
+local lines = { hasRules(subject) and redis.call('HGET', KEYS[3], name) or '' }
+loadRoles(subject.links)
+for _, link in ipairs(subject.links) do
+  if isLive(link, now) then lines[#lines + 1] = link.line end
+end
+return table.concat(lines, '\n')
