@@ -1,0 +1,83 @@
+import { chunks } from '../../shared/lists.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+import { bytesOf, entryOf, isSupported, largeEntry, unsupportedEntry } from './entry.ts';
+import { snapshotKey } from './keys.ts';
+import { digestOf } from './large-values.ts';
+import { MAX_VALUE_BYTES, MAX_VALUE_MEMBERS, PAGE_BYTES, PAGE_KEYS } from './limits.ts';
+import { findMissing, type RawValue, readSnapshot, readValues, type SomeKeys } from './scripts.ts';
+import type { WatchServices } from './services.ts';
+
+/** A key's entry in the snapshot, and as it is now. Null stands for no key. */
+export interface Comparison {
+  key: string;
+  old: string | null;
+  current: string | null;
+}
+
+/** Scripts of one key each share no budget, so it is their number that bounds a reply. */
+const CLUSTER_PAGE_KEYS = 250;
+/** Keeps a step's commit well under a request's limit. */
+const MAX_CHANGED_CHARACTERS = 2 * PAGE_BYTES;
+
+const isCluster = (redis: Redis): boolean => redis.transport.kind === 'cluster';
+
+/** On a cluster, a script cannot cross slots. */
+const groupsOf = (redis: Redis, keys: string[]): SomeKeys[] =>
+  chunks(keys, isCluster(redis) ? 1 : PAGE_KEYS) as SomeKeys[];
+
+export async function missingAmong({ watched }: WatchServices, keys: string[]): Promise<string[]> {
+  const calls = groupsOf(watched, keys).map((group) => ({ keys: group, args: [] as [] }));
+  const missing = (await findMissing.many(watched, calls)).flat();
+  return keys.filter((_, index) => missing[index]);
+}
+
+function currentEntry(
+  services: WatchServices,
+  key: string,
+  raw: RawValue,
+  old: string | null,
+): string | null | Promise<string> {
+  if (raw === null) return null;
+  if (typeof raw === 'string') return entryOf('string', Buffer.byteLength(raw, 'base64'), [raw]);
+  const [encodedType, size, contents] = raw;
+  const type = bytesOf(encodedType).toString();
+  if (contents) return entryOf(type, size, contents);
+  if (!isSupported(type)) return unsupportedEntry(type);
+  return digestOf(services, key, type, size).then((digest) => largeEntry(type, size, digest, old));
+}
+
+/** Compares the first of `queue`, at least one, and as many as fit a step's memory and the time. */
+export async function compare(
+  services: WatchServices,
+  id: string,
+  queue: string[],
+  hasTime: () => boolean,
+): Promise<Comparison[]> {
+  if (queue.length === 0) return [];
+  const { redis, watched } = services;
+  const keys = queue.slice(0, isCluster(watched) ? CLUSTER_PAGE_KEYS : PAGE_KEYS);
+  const args: [number, number, number] = [PAGE_BYTES, MAX_VALUE_BYTES, MAX_VALUE_MEMBERS];
+  const [entries, groups] = await Promise.all([
+    readSnapshot(redis, {
+      keys: keys.map((key) => snapshotKey(redis, id, key)) as SomeKeys,
+      args: [2 * PAGE_BYTES],
+    }),
+    readValues.many(
+      watched,
+      groupsOf(watched, keys).map((group) => ({ keys: group, args })),
+    ),
+  ]);
+
+  const comparisons: Comparison[] = [];
+  let changedCharacters = 0;
+  for (const [index, raw] of groups.flat().slice(0, entries.length).entries()) {
+    const [key, old] = [keys[index]!, entries[index] as string | null];
+    const entry = currentEntry(services, key, raw, old);
+    const isSlow = entry instanceof Promise;
+    const current = isSlow ? await entry : entry;
+    comparisons.push({ key, old, current });
+    if (old !== current) changedCharacters += key.length + (old?.length ?? 0) + (current?.length ?? 0);
+    if (changedCharacters > MAX_CHANGED_CHARACTERS || (isSlow && !hasTime())) break;
+  }
+  return comparisons;
+}

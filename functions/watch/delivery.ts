@@ -1,0 +1,77 @@
+import { type Lease, releaseLease, takeLease } from '../../shared/redis/lease.ts';
+import type { SendWebhook } from '../../shared/webhook.ts';
+import { deliveryKey, deliveryLeaseKey } from './keys.ts';
+import { LEASE_MS, TURN_MS } from './limits.ts';
+import { readBatches } from './log.ts';
+import { firstLogId } from './progress.ts';
+import { saveDelivery } from './scripts.ts';
+import type { WatchServices } from './services.ts';
+import type { Watch } from './watches.ts';
+
+export interface Delivery {
+  /** The id of the last change that the receiver accepted. */
+  after: number;
+  /** Since then. */
+  failures: number;
+  retryAt?: number;
+}
+
+const FIRST_BACKOFF_MS = 1000;
+const MAX_BACKOFF_MS = 5 * 60_000;
+const READ_AHEAD_CHANGES = 500;
+
+export const parseDelivery = (watch: Watch, json: string | null): Delivery =>
+  json ? JSON.parse(json) : { after: firstLogId(watch), failures: 0 };
+
+const readDelivery = async ({ redis }: WatchServices, watch: Watch): Promise<Delivery> =>
+  parseDelivery(watch, await redis.call(['GET', deliveryKey(redis, watch.id)]));
+
+/** True if it stopped only for want of time, or at the end of what it had read. */
+async function sendSome(
+  services: WatchServices,
+  send: SendWebhook,
+  watch: Watch,
+  lease: Lease,
+): Promise<boolean> {
+  const { redis, now } = services;
+  const deadline = now() + TURN_MS;
+  let { after, failures, retryAt = 0 } = await readDelivery(services, watch);
+  if (now() < retryAt) return false;
+
+  const { batches } = await readBatches(services, watch, after, READ_AHEAD_CHANGES);
+  for (const { id, from, json } of batches) {
+    const data = { watch: watch.name, missed: from > after, changes: JSON.parse(json) };
+    const accepted = await send({ id: `watch_${watch.id}_${id}`, type: 'watch.changed', data });
+    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS);
+    const delivery: Delivery = accepted
+      ? { after: id, failures: 0 }
+      : { after, failures: failures + 1, retryAt: now() + backoffMs };
+    const saved = await saveDelivery(redis, {
+      keys: [lease.key, deliveryKey(redis, watch.id)],
+      args: [lease.token, JSON.stringify(delivery)],
+    });
+    if (!accepted || !saved) return false;
+    if (now() >= deadline) break;
+    ({ after, failures } = delivery);
+  }
+  return batches.length > 0;
+}
+
+/** Sends the log up to `logEnd` to the webhook, in order, until an attempt fails or the deadline passes. */
+export async function deliver(
+  services: WatchServices,
+  watch: Watch,
+  logEnd: number,
+  deadline: number,
+): Promise<void> {
+  const { redis, now, sendWebhook } = services;
+  if (!sendWebhook) return;
+  do {
+    const { after, retryAt = 0 } = await readDelivery(services, watch);
+    if (after >= logEnd || now() < retryAt) return;
+    const lease = await takeLease(services, deliveryLeaseKey(redis, watch.id), LEASE_MS);
+    if (!lease) return;
+    if (!(await sendSome(services, sendWebhook, watch, lease).finally(() => releaseLease(services, lease))))
+      return;
+  } while (now() < deadline);
+}

@@ -1,0 +1,94 @@
+import { isUtf8 } from 'node:buffer';
+import { hash } from 'node:crypto';
+import { pairs } from '../../shared/redis/redis.ts';
+import { MAX_VALUE_BYTES } from './limits.ts';
+
+export const OMISSIONS = ['too_large', 'not_text', 'unsupported_type'] as const;
+type Omission = (typeof OMISSIONS)[number];
+
+type Value = string | string[] | Record<string, string> | { member: string; score: number | string }[];
+
+/** What the snapshot keeps of a key, as JSON. Equal values give equal JSON. */
+type Entry =
+  [type: string, value: Value] | [type: string, value: null, omitted: Omission, size: number, digest: string];
+
+export interface Change {
+  key: string;
+  type: 'created' | 'updated' | 'deleted';
+  at: string;
+  before: Value | null;
+  after: Value | null;
+  beforeType?: string;
+  afterType?: string;
+  beforeOmitted?: Omission;
+  afterOmitted?: Omission;
+}
+
+export const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
+
+/** Undefined for bytes that are not UTF-8. */
+export function textOf(base64: string): string | undefined {
+  const bytes = bytesOf(base64);
+  return isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
+const byFirst = ([a]: string[], [b]: string[]): number => (a! < b! ? -1 : 1);
+
+/** JSON has no infinity, so `inf` and `-inf` stay text. */
+const scoreOf = (text: string): number | string => (Number.isFinite(Number(text)) ? Number(text) : text);
+
+/** From Redis's flat replies. Hashes and sets are sorted, since their order there can change by itself. */
+const SHAPES: Record<string, (items: string[]) => Value> = {
+  string: ([text]) => text!,
+  list: (items) => items,
+  set: (items) => items.toSorted(),
+  hash: (items) => Object.fromEntries(pairs(items).sort(byFirst)),
+  zset: (items) => pairs(items).map(([member, score]) => ({ member, score: scoreOf(score) })),
+};
+
+export const isSupported = (type: string): boolean => Object.hasOwn(SHAPES, type);
+
+/** The entry of a value that was read whole. `contents` are in base64. */
+export function entryOf(type: string, size: number, contents: string[]): string {
+  const texts = contents.map(textOf);
+  const isText = !texts.includes(undefined);
+  if (isText) {
+    const json = JSON.stringify(SHAPES[type]!(texts as string[]));
+    if (Buffer.byteLength(json) <= MAX_VALUE_BYTES) return `["${type}",${json}]`;
+  }
+  const ordered =
+    type === 'hash' ? pairs(contents).sort(byFirst) : type === 'set' ? contents.toSorted() : contents;
+  const digest = hash('sha256', ordered.join(), 'base64url');
+  return JSON.stringify([type, null, isText ? 'too_large' : 'not_text', size, digest] satisfies Entry);
+}
+
+/** Without a digest only the type and the size can tell of a change, so an old entry that has both stands. */
+export function largeEntry(
+  type: string,
+  size: number,
+  digest: string | undefined,
+  old: string | null,
+): string {
+  const entry = JSON.stringify([type, null, 'too_large', size, digest ?? ''] satisfies Entry);
+  return digest === undefined && old?.startsWith(entry.slice(0, -'"]'.length)) ? old : entry;
+}
+
+export const unsupportedEntry = (type: string): string =>
+  JSON.stringify([type, null, 'unsupported_type', 0, ''] satisfies Entry);
+
+/** The change between two entries whose JSON differs. Null stands for no key. */
+export function changeOf(key: string, at: string, old: string | null, current: string | null): Change {
+  const before: Entry | undefined = old === null ? undefined : JSON.parse(old);
+  const after: Entry | undefined = current === null ? undefined : JSON.parse(current);
+  return {
+    key,
+    type: before ? (after ? 'updated' : 'deleted') : 'created',
+    at,
+    before: before?.[1] ?? null,
+    after: after?.[1] ?? null,
+    beforeType: before?.[0],
+    afterType: after?.[0],
+    beforeOmitted: before?.[2],
+    afterOmitted: after?.[2],
+  };
+}

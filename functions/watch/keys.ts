@@ -1,0 +1,34 @@
+import { key } from '../../shared/redis/key.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+
+// A watch's data goes by its id and not its name, so that a name used again starts clean.
+
+/** Hash: name -> the watch as JSON. */
+export const watchesKey = (redis: Redis): string => key(redis, ['watch'], 'watches');
+
+/** Hash: id of a deleted watch -> how far its snapshot has been erased. */
+export const deletedKey = (redis: Redis): string => key(redis, ['watch'], 'deleted');
+
+export const progressKey = (redis: Redis, id: string): string => key(redis, ['watch', id], 'progress');
+
+export const scanLeaseKey = (redis: Redis, id: string): string => key(redis, ['watch', id], 'scan-lease');
+
+export const logKey = (redis: Redis, id: string): string => key(redis, ['watch', id], 'log');
+
+export const deliveryKey = (redis: Redis, id: string): string => key(redis, ['watch', id], 'delivery');
+
+export const deliveryLeaseKey = (redis: Redis, id: string): string =>
+  key(redis, ['watch', id], 'delivery-lease');
+
+/** List: the passes that an API key has been told to ask about again. */
+export const awaitedKey = (redis: Redis, id: string, caller: string): string =>
+  key(redis, ['watch', id], 'awaited', caller);
+
+/** What a watched key held when it was last read. */
+export const snapshotKey = (redis: Redis, id: string, watchedKey: string): string =>
+  key(redis, ['watch', id], 's', watchedKey);
+
+export const snapshotPrefix = (redis: Redis, id: string): string => snapshotKey(redis, id, '');
+
+export const watchedKeyOf = (snapshot: string, prefix: string): string =>
+  decodeURIComponent(snapshot.slice(prefix.length));

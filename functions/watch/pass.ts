@@ -1,0 +1,156 @@
+import { type Lease, releaseLease, takeLease } from '../../shared/redis/lease.ts';
+import { type Comparison, compare, missingAmong } from './compare.ts';
+import { bytesOf, changeOf, textOf } from './entry.ts';
+import { logKey, progressKey, scanLeaseKey, snapshotKey, snapshotPrefix, watchedKeyOf } from './keys.ts';
+import { Keyspace, type Position, START } from './keyspace.ts';
+import { shortHash } from './large-values.ts';
+import { LEASE_MS, MAX_KEY_BYTES, PAGE_KEYS, TURN_MS } from './limits.ts';
+import { batchesOf } from './log.ts';
+import { type Pass, type Progress, readProgress } from './progress.ts';
+import { commitStep } from './scripts.ts';
+import type { WatchServices } from './services.ts';
+import type { Watch } from './watches.ts';
+
+interface Turn {
+  services: WatchServices;
+  watch: Watch;
+  lease: Lease;
+  /** Changed in place, and stored by each commit. */
+  progress: Progress;
+  watchedKeys: Keyspace;
+  snapshot: Keyspace;
+  hasTime: () => boolean;
+}
+
+type Listing = Pick<Pass, 'position' | 'queue' | 'skipped'>;
+
+const HASHES = 2 ** 52;
+const plus = (total: number, hash: number): number => (total + hash) % HASHES;
+
+async function listWatched({ watchedKeys, hasTime }: Turn, from: Position): Promise<Listing> {
+  const { keys, next } = await watchedKeys.page(from, hasTime);
+  // A request is JSON, so there is no way to ask for a key whose name is not text.
+  const queue = keys
+    .map((key) => (Buffer.byteLength(key, 'base64') <= MAX_KEY_BYTES ? textOf(key) : undefined))
+    .filter((key) => key !== undefined);
+  return { position: next, queue, skipped: keys.length - queue.length };
+}
+
+async function listMissing({ services, watch, snapshot, hasTime }: Turn, from: Position): Promise<Listing> {
+  const { keys, next } = await snapshot.page(from, hasTime);
+  const prefix = snapshotPrefix(services.redis, watch.id);
+  const known = keys.map((key) => watchedKeyOf(key, prefix));
+  return { position: next, queue: await missingAmong(services, known), skipped: 0 };
+}
+
+/** Compares one page while it lists the next. Returns what differs. */
+async function step(turn: Turn, pass: Pass): Promise<Comparison[]> {
+  const { services, watch, progress, hasTime } = turn;
+  const list = pass.phase === 'scan' ? listWatched : listMissing;
+  const [comparisons, listing] = await Promise.all([
+    compare(services, watch.id, pass.queue, hasTime),
+    pass.position && pass.queue.length <= PAGE_KEYS ? list(turn, pass.position) : undefined,
+  ]);
+
+  pass.queue = pass.queue.slice(comparisons.length);
+  if (listing) {
+    pass.queue = [...new Set(pass.queue.concat(listing.queue))];
+    pass.position = listing.position;
+    pass.skipped += listing.skipped;
+  }
+  for (const { key, old, current } of comparisons) {
+    const hash = shortHash(key);
+    const added = Number(current !== null) - Number(old !== null);
+    if (current !== null) pass.met = plus(pass.met, hash);
+    if (added) progress.checksum = plus(progress.checksum, added > 0 ? hash : HASHES - hash);
+    progress.keys += added;
+  }
+  return comparisons.filter(({ old, current }) => old !== current);
+}
+
+/** Moves on to the sweep, or ends the pass, when the time has come. */
+function settle({ services, progress }: Turn, pass: Pass): void {
+  const phaseIsOver = pass.position === null && pass.queue.length === 0;
+  if (pass.phase === 'scan' && !phaseIsOver) return;
+  if (pass.met === progress.checksum || (pass.phase === 'sweep' && phaseIsOver)) {
+    progress.pass = undefined;
+    progress.passes++;
+    progress.endedAt = services.now();
+    progress.skipped = pass.skipped;
+  } else if (phaseIsOver) {
+    pass.phase = 'sweep';
+    pass.position = START;
+  }
+}
+
+/** False if the lease is lost, and then nothing is stored. */
+async function commit(turn: Turn, differing: Comparison[], isBaseline: boolean): Promise<boolean> {
+  const { services, watch, lease, progress } = turn;
+  const { redis } = services;
+  const at = new Date(services.now()).toISOString();
+  const changes = isBaseline ? [] : differing.map(({ key, old, current }) => changeOf(key, at, old, current));
+  const batches = batchesOf(changes, progress.logEnd);
+  progress.logEnd = batches.at(-1)?.id ?? progress.logEnd;
+  const stored = await commitStep(redis, {
+    keys: [
+      lease.key,
+      progressKey(redis, watch.id),
+      logKey(redis, watch.id),
+      ...differing.map(({ key }) => snapshotKey(redis, watch.id, key)),
+    ],
+    args: [
+      lease.token,
+      JSON.stringify(progress),
+      Math.max(0, progress.logEnd - watch.retainBytes),
+      ...differing.map(({ current }) => current ?? ''),
+      ...batches.flatMap(({ id, from, json }) => [`${id}-0`, from, json]),
+    ],
+  });
+  return stored === 1;
+}
+
+async function work(turn: Turn, pass: Pass): Promise<Progress | undefined> {
+  const isBaseline = turn.progress.passes === 0;
+  for (;;) {
+    const differing = await step(turn, pass);
+    settle(turn, pass);
+    const isLast = !turn.progress.pass || !turn.hasTime();
+    if ((isLast || differing.length > 0) && !(await commit(turn, differing, isBaseline))) return undefined;
+    if (isLast) return turn.progress;
+  }
+}
+
+/**
+ * Works on the pass under way, or on a new one if `isWanted`, and never on more than one.
+ * Undefined while another invocation has the watch.
+ */
+export async function takeTurn(
+  services: WatchServices,
+  watch: Watch,
+  isWanted: (progress: Progress) => boolean,
+): Promise<Progress | undefined> {
+  const { redis, watched, now } = services;
+  const startedAt = now();
+  const lease = await takeLease(services, scanLeaseKey(redis, watch.id), LEASE_MS);
+  if (!lease) return undefined;
+  try {
+    const progress = await readProgress(services, watch);
+    if (!isWanted(progress)) return progress;
+    if (!progress.pass) {
+      progress.pass = { phase: 'scan', position: START, queue: [], met: 0, skipped: 0 };
+      progress.startedAt = startedAt;
+    }
+    const turn: Turn = {
+      services,
+      watch,
+      lease,
+      progress,
+      watchedKeys: new Keyspace(watched, watch.prefix, (cursor) => bytesOf(cursor).toString()),
+      snapshot: new Keyspace(redis, snapshotPrefix(redis, watch.id)),
+      hasTime: () => now() < startedAt + TURN_MS,
+    };
+    return await work(turn, progress.pass);
+  } finally {
+    await releaseLease(services, lease);
+  }
+}

@@ -1,0 +1,98 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { logger } from '../../shared/telemetry.ts';
+import { deliver } from './delivery.ts';
+import { eraseDeleted } from './erase.ts';
+import { takeTurn } from './pass.ts';
+import { type Progress, readProgress } from './progress.ts';
+import type { WatchServices } from './services.ts';
+import { findWatch, listWatches, refusalOf, type Watch } from './watches.ts';
+
+/** The schedule's period. */
+const MINUTE_MS = 60_000;
+const RETRY_MS = 1000;
+/** Bounds memory: each turn holds a page of values. */
+const TURNS_AT_ONCE = 4;
+
+interface Invocation {
+  services: WatchServices;
+  startedAt: number;
+  endsAt: number;
+  inTurn: LimitFunction;
+  /** Keeps a failure for the end, so that one watch's trouble stops no other. */
+  fail: (error: unknown) => undefined;
+}
+
+function dueAt({ intervalSeconds }: Watch, { pass, startedAt }: Progress, invokedAt: number): number {
+  if (pass || startedAt === undefined) return invokedAt;
+  const due = startedAt + intervalSeconds * 1000;
+  if (intervalSeconds % 60 !== 0) return due;
+  // Waiting is billed too, so whole minutes go to the nearest invocation.
+  return due < invokedAt + MINUTE_MS / 2 ? invokedAt : Number.POSITIVE_INFINITY;
+}
+
+/** Delivers beside the scanning, so that a slow receiver never delays a pass. */
+function courier({ services, endsAt, fail }: Invocation): (watch: Watch, logEnd: number) => Promise<void> {
+  let newest = 0;
+  let round: Promise<void> | undefined;
+  async function deliverAll(watch: Watch): Promise<void> {
+    for (let tried = 0; tried < newest; ) {
+      tried = newest;
+      await deliver(services, watch, tried, endsAt).catch(fail);
+      if (services.now() >= endsAt) break;
+    }
+    round = undefined;
+  }
+  return (watch, logEnd) => {
+    newest = logEnd;
+    round ??= deliverAll(watch);
+    return round;
+  };
+}
+
+async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
+  const { services, startedAt, endsAt, inTurn, fail } = invocation;
+  const { now, sleep } = services;
+  const send = courier(invocation);
+  let watch = listed;
+  let progress = await readProgress(services, watch);
+  let delivered = send(watch, progress.logEnd);
+
+  async function turn(): Promise<Progress | 'gone' | undefined> {
+    const current = await findWatch(services, listed.name);
+    if (current?.id !== listed.id || now() >= endsAt) return 'gone';
+    watch = current;
+    return takeTurn(services, current, (latest) => dueAt(current, latest, startedAt) <= now());
+  }
+
+  for (let due = dueAt(watch, progress, startedAt); Math.max(due, now()) < endsAt; ) {
+    if (due > now()) await sleep(due - now());
+    const reached = await inTurn(turn).catch(fail);
+    if (reached === 'gone') break;
+    progress = reached ?? progress;
+    if (reached) delivered = send(watch, progress.logEnd);
+    due = reached ? dueAt(watch, progress, startedAt) : now() + RETRY_MS;
+  }
+  await delivered;
+}
+
+/** One invocation of the job: polls every watch, or `only` one, for as long as any is due within the minute. */
+export async function poll(services: WatchServices, only?: string): Promise<void> {
+  const failures: unknown[] = [];
+  const startedAt = services.now();
+  const invocation: Invocation = {
+    services,
+    startedAt,
+    endsAt: startedAt + MINUTE_MS,
+    inTurn: pLimit(TURNS_AT_ONCE),
+    fail: (error) => void failures.push(error),
+  };
+  const watches = (await listWatches(services)).filter(({ name, id, prefix }) => {
+    const refusal = refusalOf(services, prefix);
+    if (refusal) logger.warn('watch not polled', { watchId: id, refusal });
+    return !refusal && (only ?? name) === name;
+  });
+  const tasks = watches.map((watch) => pollWatch(invocation, watch));
+  if (only === undefined) tasks.push(eraseDeleted(services, invocation.endsAt));
+  await Promise.all(tasks.map((task) => task.catch(invocation.fail)));
+  if (failures.length > 0) throw failures[0];
+}

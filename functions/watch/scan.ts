@@ -1,0 +1,48 @@
+import { deliver } from './delivery.ts';
+import { awaitedKey, progressKey, scanLeaseKey } from './keys.ts';
+import { TURN_MS } from './limits.ts';
+import { takeTurn } from './pass.ts';
+import { parseProgress } from './progress.ts';
+import type { WatchServices } from './services.ts';
+import type { Watch } from './watches.ts';
+
+/** With a large value and a silent receiver after it, a request still ends within API Gateway's 30 s. */
+const SCAN_MS = 8000;
+const LEASE_POLL_MS = 100;
+/** How long a caller who was told to call again is remembered. */
+const AWAITED_SECONDS = 60;
+
+/** Works towards the end of a pass that began after the caller first asked. `pass` names it on a repeat. */
+export async function scan(
+  services: WatchServices,
+  watch: Watch,
+  caller: string,
+  named?: number,
+): Promise<{ complete: boolean; pass: number }> {
+  const { redis, now, sleep } = services;
+  const deadline = now() + SCAN_MS;
+  const awaited = awaitedKey(redis, watch.id, caller);
+  const [[json, holder], remembered] = await redis.pipeline<[[string | null, string | null], unknown]>([
+    ['MGET', progressKey(redis, watch.id), scanLeaseKey(redis, watch.id)],
+    named ? ['LREM', awaited, 1, named] : ['LPOP', awaited],
+  ]);
+  let progress = parseProgress(watch, json);
+  // The lease's holder may have begun a pass that it has not stored yet.
+  const fresh = progress.passes + (progress.pass || holder ? 2 : 1);
+  const pass = Math.min(fresh, named ?? Number(remembered ?? fresh));
+
+  while (progress.passes < pass && now() < deadline) {
+    const reached = await takeTurn(services, watch, ({ passes }) => passes < pass);
+    if (reached) progress = reached;
+    else await sleep(LEASE_POLL_MS);
+  }
+  const complete = progress.passes >= pass;
+  if (!complete) {
+    await redis.pipeline([
+      ['RPUSH', awaited, pass],
+      ['EXPIRE', awaited, AWAITED_SECONDS],
+    ]);
+  }
+  await deliver(services, watch, progress.logEnd, now() + TURN_MS);
+  return { complete, pass };
+}

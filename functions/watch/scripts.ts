@@ -1,0 +1,59 @@
+import { defineScript } from '../../shared/redis/script.ts';
+import holdsLease from '../../shared/redis/scripts/holds-lease.lua';
+import commitStepLua from './scripts/commit-step.lua';
+import deleteWatchLua from './scripts/delete-watch.lua';
+import findMissingLua from './scripts/find-missing.lua';
+import getWithin from './scripts/include/get-within.lua';
+import readLogLua from './scripts/read-log.lua';
+import readSnapshotLua from './scripts/read-snapshot.lua';
+import readValuesLua from './scripts/read-values.lua';
+import saveDeliveryLua from './scripts/save-delivery.lua';
+import saveWatchLua from './scripts/save-watch.lua';
+
+export type SomeKeys = [string, ...string[]];
+
+/** Every string in it is base64. */
+export type RawValue = null | string | [type: string, size: number, contents?: string[]];
+
+type StreamEntry = [id: string, fields: [_: 'from', from: string, _: 'changes', changes: string]];
+
+export const saveWatch = defineScript<
+  [watches: string],
+  [name: string, maxWatches: number, identity: string, prefix: string, settings: string],
+  [outcome: 'saved' | 'otherPrefix', json: string] | [outcome: 'tooMany']
+>(saveWatchLua);
+
+export const deleteWatch = defineScript<[watches: string, deleted: string], [name: string], string | null>(
+  deleteWatchLua,
+);
+
+export const readValues = defineScript<
+  SomeKeys,
+  [budget: number, maxBytes: number, maxMembers: number],
+  RawValue[]
+>(getWithin, readValuesLua);
+
+export const findMissing = defineScript<SomeKeys, [], (0 | 1)[]>(findMissingLua);
+
+export const readSnapshot = defineScript<SomeKeys, [budget: number], (string | null)[]>(
+  getWithin,
+  readSnapshotLua,
+);
+
+export const commitStep = defineScript<
+  [lease: string, progress: string, log: string, ...entries: string[]],
+  [token: string, progress: string, oldestKept: number, ...entriesThenBatches: (string | number)[]],
+  0 | 1
+>(holdsLease, commitStepLua);
+
+export const readLog = defineScript<
+  [log: string, progress: string],
+  [leastId: number, maxBatches: number, moreBytes: number],
+  [progress: string | null, batches: StreamEntry[]]
+>(readLogLua);
+
+export const saveDelivery = defineScript<
+  [lease: string, delivery: string],
+  [token: string, delivery: string],
+  0 | 1
+>(holdsLease, saveDeliveryLua);

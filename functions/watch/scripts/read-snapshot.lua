@@ -1,0 +1,10 @@
+-- Reads as many snapshot entries as fit a budget. Includes get-within.lua.
+-- KEYS: snapshot entries
+-- ARGV: budget (bytes)
+-- Returns: for the first keys, at least one: the entry, or nil
+local entries = {}
+getWithin(tonumber(ARGV[1]), function(index, entry)
+  entries[index] = entry
+  return entry and #entry or 0
+end)
+return entries

@@ -1,0 +1,42 @@
+-- Reads as many watched keys as fit a budget, and writes nothing. Includes get-within.lua.
+-- KEYS: watched keys
+-- ARGV: budget (bytes), and the most bytes and members of a value that is returned
+-- Returns: for the first keys, at least one: nil, a string, { type, size, contents }, or { type, size } if too large
+local budget, maxBytes, maxMembers = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+
+-- Work is charged as bytes, so that the budget bounds time too.
+local COLLECTION_COST, MEMBER_COST = 1000, 30
+
+local COLLECTIONS = {
+  hash = { size = 'HLEN', read = 'HGETALL' },
+  set = { size = 'SCARD', read = 'SMEMBERS' },
+  zset = { size = 'ZCARD', read = 'ZRANGE', 0, -1, 'WITHSCORES' },
+  list = { size = 'LLEN', read = 'LRANGE', 0, -1 },
+}
+
+local function readOther(key)
+  local kind = redis.call('TYPE', key)
+  -- A status reply is a table in Redis's Lua, and may be a string elsewhere.
+  kind = kind.ok or kind
+  if kind == 'none' then return false, 0 end
+  local commands = COLLECTIONS[kind]
+  if not commands then return { kind, 0 }, 0 end
+
+  local size = redis.call(commands.size, key)
+  if size > maxMembers then return { kind, size }, COLLECTION_COST + size * MEMBER_COST end
+  local contents, bytes = redis.call(commands.read, key, unpack(commands)), 0
+  for index = 1, #contents do bytes = bytes + #contents[index] end
+  return { kind, size, bytes <= maxBytes and contents or nil }, COLLECTION_COST + #contents * MEMBER_COST + bytes
+end
+
+local values = {}
+getWithin(budget, function(index, text)
+  local cost
+  if text then
+    values[index], cost = #text <= maxBytes and text or { 'string', #text }, #text
+  else
+    values[index], cost = readOther(KEYS[index])
+  end
+  return cost
+end)
+return values
