@@ -54,6 +54,10 @@ export const profileSchema = v.strictObject({
   xlsx: v.optional(v.boolean()),
   timeZone: v.optional(timeZone, 'UTC'),
   graceDays: v.optional(whole(90), 0),
+  /** How many past days the schedule looks at. */
+  catchUpDays: v.optional(whole(62)),
+  /** Hours after the end of a day until a missing source is overdue. */
+  overdueHours: v.optional(whole(720)),
   ours: v.optional(
     v.strictObject({
       ...side,

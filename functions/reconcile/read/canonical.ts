@@ -1,4 +1,4 @@
-import { type Amount, amountOf, NO_CURRENCY } from './amount.ts';
+import { type Amount, amountOf } from './amount.ts';
 
 // The canonical form of a record is one line of tab-separated cells:
 //   key parts, amount, currency, compared fields, and `absent` or nothing
@@ -48,7 +48,7 @@ export function entryOf(text: string, shape: Shape, source = '', line = 0): Entr
   return {
     text,
     amount: amountOf(text.slice(keyEnd + 1, amountEnd)),
-    currency: text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1)) || NO_CURRENCY,
+    currency: text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1)),
     absent: !text.endsWith('\t'),
     source,
     line,

@@ -1,0 +1,80 @@
+import { setImmediate } from 'node:timers/promises';
+import type { SideName } from '../profile.ts';
+import { type Entry, entryOf } from '../read/canonical.ts';
+import type { Input } from '../read/open.ts';
+import type { SourceTally } from '../read/tally.ts';
+import { SEED_WORDS } from './fingerprint.ts';
+import { tooManyDifferences, tooManyRecords } from './limits.ts';
+import { unbalancedTags } from './partitions.ts';
+import { LocalSide, type Recalled, type Side, type Task } from './side.ts';
+
+export type Progress = { stage: 'reading' | 'comparing'; records: number; estimatedRecords: number };
+
+/** What is left of a side once equal records have cancelled, beside the tally of all that it had. */
+export type Remainder = { entries: Entry[]; tallies: SourceTally[] };
+
+export const rowsOf = (inputs: Input[]): number =>
+  inputs.reduce((sum, input) => sum + input.estimatedRows, 0);
+
+export const freshSeed = (): Int32Array =>
+  Int32Array.from({ length: SEED_WORDS }, () => Math.random() * 2 ** 32);
+
+/** Cancels the keys whose records agree, and reads the others in full. `helper` takes the lighter side, since it starts later. */
+export async function cancel(
+  inputs: Record<SideName, Input[]>,
+  job: Omit<Task, 'inputs' | 'seed'>,
+  helper: { side: Side; takes: SideName } | undefined,
+  onProgress?: (progress: Progress) => void,
+): Promise<Record<SideName, Remainder>> {
+  const { budget, plan } = job;
+  // The estimate is rough, so only a clear excess is refused before reading.
+  if (Math.max(rowsOf(inputs.ours), rowsOf(inputs.theirs)) > 1.25 * budget.records)
+    throw tooManyRecords(budget);
+  const sides: Record<SideName, Side> = { ours: new LocalSide(), theirs: new LocalSide() };
+  if (helper) sides[helper.takes] = helper.side;
+
+  let failure: unknown;
+  /** The helper is asked first, so that it works while this thread does. One side's fault stops the other. */
+  async function onBoth<Result>(
+    work: (name: SideName) => Promise<Result>,
+  ): Promise<Record<SideName, Result>> {
+    const order = helper?.takes === 'theirs' ? (['theirs', 'ours'] as const) : (['ours', 'theirs'] as const);
+    const results = order.map(async (name) => [name, await work(name)]);
+    for (const result of results)
+      result.catch((error) => {
+        failure ??= error;
+      });
+    return Object.fromEntries(await Promise.all(results));
+  }
+
+  const seed = freshSeed();
+  const read = { ours: 0, theirs: 0 };
+  const estimatedRecords = rowsOf(inputs.ours) + rowsOf(inputs.theirs);
+  const tell = (stage: Progress['stage']): void =>
+    onProgress?.({ stage, records: read.ours + read.theirs, estimatedRecords });
+  const scanned = await onBoth((name) =>
+    sides[name].scan({ ...job, seed, inputs: inputs[name] }, async (records) => {
+      read[name] = records;
+      tell('reading');
+      // Lets the helper's messages, downloads and the caller's timers through.
+      if (sides[name] !== helper?.side) await setImmediate();
+      if (failure && sides[name] !== helper?.side) throw failure;
+    }),
+  );
+
+  tell('comparing');
+  const tags = unbalancedTags(
+    scanned.ours.blocks.splice(0),
+    scanned.theirs.blocks.splice(0),
+    2 * budget.unsettled,
+  );
+  if (tags.length > 2 * budget.unsettled) throw tooManyDifferences(budget);
+  const entriesOf = (batches: Recalled[]): Entry[] =>
+    batches.flatMap(({ source, text, lines }) =>
+      text.split('\n').map((record, at) => entryOf(record, plan.shape, source, lines[at])),
+    );
+  return onBoth(async (name) => ({
+    entries: entriesOf(await sides[name].recall(tags)),
+    tallies: scanned[name].tallies,
+  }));
+}

@@ -1,0 +1,49 @@
+import type { Table } from '../read/table.ts';
+import type { TagSet } from './partitions.ts';
+
+/** Where the rows of one batch are, and the tag of each: zero for a row that gave no record. */
+type Page = {
+  start: number;
+  end: number;
+  starts: Uint16Array;
+  tags: Int32Array;
+  /** Each row's line, or only the first when no row spans several. */
+  lines: Int32Array | number;
+};
+
+export type Rows = { starts: number[]; ends: number[]; lines: number[] };
+
+/** Finds rows again by their tags, at six bytes a row. */
+export class RowIndex {
+  private readonly pages: Page[] = [];
+
+  add({ scanner, rows, count }: Table, recordTags: Int32Array): void {
+    if (count === 0) return;
+    const { starts, lines, offset, count: length } = scanner;
+    const buffer = new ArrayBuffer(6 * length);
+    const page = {
+      start: offset + starts[0]!,
+      end: offset + starts[length]!,
+      tags: new Int32Array(buffer, 0, length),
+      starts: new Uint16Array(buffer, 4 * length),
+      lines: lines[length]! - lines[0]! === length ? lines[0]! : lines.slice(0, length),
+    };
+    for (let record = 0; record < count; record++) page.tags[rows[record]!] = recordTags[record]!;
+    for (let row = 0; row < length; row++) page.starts[row] = starts[row]! - starts[0]!;
+    this.pages.push(page);
+  }
+
+  /** The rows that have one of these tags, in order. Stops once there are more than `limit`. */
+  find(wanted: TagSet, limit: number): Rows {
+    const rows: Rows = { starts: [], ends: [], lines: [] };
+    for (const { start, end, starts, tags, lines } of this.pages) {
+      for (let row = wanted.next(tags, 0); row < tags.length; row = wanted.next(tags, row + 1)) {
+        rows.starts.push(start + starts[row]!);
+        rows.ends.push(row + 1 < tags.length ? start + starts[row + 1]! : end);
+        rows.lines.push(typeof lines === 'number' ? lines + row : lines[row]!);
+      }
+      if (rows.lines.length > limit) break;
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,174 @@
+import { checkControl, continued } from '../read/control.ts';
+import { badFile } from '../read/faults.ts';
+import type { Statement } from '../read/formats/format.ts';
+import { formatNamed } from '../read/formats/index.ts';
+import type { Input } from '../read/open.ts';
+import { type Plan, Records } from '../read/records.ts';
+import { spell } from '../read/spell.ts';
+import { BATCH_RECORDS } from '../read/table.ts';
+import type { SourceTally } from '../read/tally.ts';
+import { isPlainFile, textOf } from '../read/text.ts';
+import { Fingerprints } from './fingerprint.ts';
+import { type Budget, tooManyDifferences, tooManyRecords } from './limits.ts';
+import { type Block, Partitioner, TagSet } from './partitions.ts';
+import { RowIndex, type Rows } from './row-index.ts';
+
+export type Task = {
+  inputs: Input[];
+  plan: Plan;
+  comparesCurrency: boolean;
+  seed: Int32Array;
+  budget: Budget;
+};
+export type Scanned = { tallies: SourceTally[]; blocks: Block[] };
+/** Canonical records with line feeds between them, and the line that each came from. */
+export type Recalled = { source: string; text: string; lines: Int32Array };
+
+/** Reads one side: first all of it into fingerprints, then the records of some keys in full. */
+export type Side = {
+  /** `onRead` hears how many records have been read so far, and may stop the work by throwing. */
+  scan(task: Task, onRead: (records: number) => void | Promise<void>): Promise<Scanned>;
+  recall(tags: Int32Array): Promise<Recalled[]>;
+};
+
+type Pass = { input: Input; records: Records; index: RowIndex; cache: Uint8Array[] | undefined };
+
+export class LocalSide implements Side {
+  private readonly passes: Pass[] = [];
+  private budget!: Budget;
+
+  async scan(task: Task, onRead: (records: number) => void | Promise<void>): Promise<Scanned> {
+    const { plan, budget } = task;
+    const prints = new Fingerprints(task.seed);
+    const partitioner = new Partitioner();
+    const tags = new Int32Array(BATCH_RECORDS);
+    let read = 0;
+    let cached = 0;
+    this.budget = budget;
+    for (const input of task.inputs) {
+      const cache = isPlainFile(input.source, input.packing) ? undefined : [];
+      this.passes.push({
+        input,
+        records: new Records(input.layout, input.reading, plan),
+        index: new RowIndex(),
+        cache,
+      });
+    }
+    for (const pass of this.passes) {
+      const { input, records, index } = pass;
+      // The two records of a refunded row differ in amount and status, and must share the row's tag.
+      const tagged = records.key.filter(
+        (_, at) => ![plan.shape.amount, 'status'].includes(plan.shape.key[at]!),
+      );
+      const rest = [
+        ...records.key.filter((column) => !tagged.includes(column)),
+        records.amount,
+        ...records.compared,
+      ];
+      if (task.comparesCurrency) rest.push(records.currency);
+      const onBatch = (): void => {
+        records.take();
+        prints.start(records.table.count);
+        for (const column of tagged) prints.add(column);
+        prints.tags(tags);
+        for (const column of rest) prints.add(column);
+        partitioner.advance(prints.write(partitioner.pending, partitioner.end, tags, records.absent));
+        index.add(records.table, tags);
+        read += records.table.count;
+      };
+      for await (const chunk of textOf(input.source, input.packing, input.layout.start)) {
+        records.scanner.write(chunk, onBatch);
+        if (read > budget.records) throw tooManyRecords(budget);
+        if (pass.cache) cached += chunk.length;
+        if (cached > budget.cacheBytes) pass.cache = undefined;
+        pass.cache?.push(chunk);
+        await onRead(read);
+      }
+      records.scanner.end(onBatch);
+    }
+    return { tallies: talliesOf(this.passes), blocks: partitioner.finish() };
+  }
+
+  async recall(tags: Int32Array): Promise<Recalled[]> {
+    const wanted = new TagSet(tags);
+    const recalled: Recalled[] = [];
+    let room = this.budget.unsettled;
+    for (const pass of this.passes.splice(0)) {
+      const rows = pass.index.find(wanted, room);
+      room -= rows.lines.length;
+      if (room < 0) throw tooManyDifferences(this.budget);
+      if (rows.lines.length > 0) await reread(pass, rows, recalled);
+    }
+    return recalled;
+  }
+}
+
+/** Cuts `rows` out of the text, and reads them as the first pass did. */
+async function reread(
+  { input, records, cache }: Pass,
+  { starts, ends, lines }: Rows,
+  out: Recalled[],
+): Promise<void> {
+  const { scanner, table } = records;
+  let done = 0;
+  const onBatch = (): void => {
+    records.take();
+    const found = table.rows
+      .slice(0, table.count)
+      .map((row) => (input.layout.roles ? 0 : lines[done + row]!));
+    if (table.count > 0) out.push({ source: input.source.label, text: spell(records), lines: found });
+    done += scanner.count;
+  };
+  let cut = Buffer.allocUnsafe(65_536);
+  let length = 0;
+  let next = 0;
+  let offset = 0;
+  for await (const chunk of cache ?? textOf(input.source, input.packing, input.layout.start)) {
+    if (length + chunk.length > cut.length) cut = Buffer.concat([cut], length + chunk.length);
+    for (; next < starts.length && starts[next]! < offset + chunk.length; next++) {
+      const row = chunk.subarray(Math.max(starts[next]! - offset, 0), ends[next]! - offset);
+      cut.set(row, length);
+      length += row.length;
+      if (ends[next]! > offset + chunk.length) break;
+    }
+    offset += chunk.length;
+    if (length < 65_536 && next < starts.length) continue;
+    scanner.write(cut.subarray(0, length), onBatch);
+    length = 0;
+    if (next === starts.length) break;
+  }
+  scanner.end(onBatch);
+  if (done !== lines.length)
+    throw badFile(input.source.label, 'source_changed', 'it changed while it was being read.');
+}
+
+/** Checks each statement against its control totals, the parts of a split one together. */
+function talliesOf(passes: Pass[]): SourceTally[] {
+  let earlier: Statement | undefined;
+  return passes.map(({ input: { source, layout }, records }, at): SourceTally => {
+    const format = formatNamed(layout.format);
+    const { statement: meter, selector } = records;
+    const tally = {
+      ...(source.name ? { name: source.name } : {}),
+      label: source.label,
+      format: layout.format,
+      ...records.tally(),
+    };
+    if (!format || !meter) return { ...tally, control: 'none' };
+    const meterTally = meter.tally();
+    const own = { title: layout.title, notes: selector.notes, rows: meter.rows, sums: meter.sums };
+    const statement = earlier ? continued(earlier, own) : own;
+    const next = passes[at + 1]?.input.layout;
+    earlier = next?.format === format.name && format.continues?.(next.title) ? statement : undefined;
+    if (!earlier) checkControl(format, statement, source.label);
+    const warnings = selector.padded
+      ? ['It was saved again by a spreadsheet, which can damage ids. The original is safer.']
+      : undefined;
+    return {
+      ...tally,
+      control: format.control ? 'passed' : 'none',
+      ...meterTally,
+      ...(warnings && { warnings }),
+    };
+  });
+}

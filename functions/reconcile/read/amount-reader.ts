@@ -1,0 +1,109 @@
+import type { Amount } from './amount.ts';
+import { Amounts } from './amounts.ts';
+import { quote } from './faults.ts';
+import { type DecimalMark, markProvedBy, spelledAmount, symbolIn } from './spelled-amount.ts';
+import type { Cells, Column, Table } from './table.ts';
+
+const MICROS_PER_UNIT = Float64Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
+
+/** Reads rows of the form `-123.45` up to the first of another form, which it returns. */
+function readPlain(
+  { bytes, spans }: Cells,
+  micros: Float64Array,
+  from: number,
+  count: number,
+  mark: number,
+): number {
+  for (let row = from; row < count; row++) {
+    let at = spans[2 * row]!;
+    const end = spans[2 * row + 1]!;
+    const negative = bytes[at] === 0x2d;
+    if (negative) at++;
+    if (at >= end) return row;
+    const start = at;
+    let digits = 0;
+    let decimals = 0;
+    for (; at < end; at++) {
+      const digit = bytes[at]! - 0x30;
+      if (digit >>> 0 < 10) digits = digits * 10 + digit;
+      else if (digit + 0x30 === mark && decimals === 0 && at > start && at + 1 < end) decimals = end - at - 1;
+      else return row;
+    }
+    if (decimals > 6) return row;
+    const value = digits * MICROS_PER_UNIT[decimals]!;
+    if (value >= 1e15) return row;
+    micros[row] = negative ? 0 - value : value;
+  }
+  return count;
+}
+
+/** Reads the amounts of one file, whose columns share a decimal mark. */
+export class AmountReader {
+  mark: DecimalMark | undefined;
+  private readonly table: Table;
+  private readonly known = new Map<Column<Cells>, Column<Amounts>>();
+
+  constructor(table: Table, mark: DecimalMark | undefined) {
+    this.table = table;
+    this.mark = mark;
+  }
+
+  /** A blank cell is zero unless the column is `required`. */
+  column(cells: Column<Cells>, name: string, required: boolean): Column<Amounts> {
+    const { table } = this;
+    let symbol: string | undefined;
+    const spelled = (row: number): Amount => {
+      const text = table.text(cells(), row);
+      symbol ??= symbolIn(text);
+      if (symbol && (symbolIn(text) ?? symbol) !== symbol) {
+        const cause = `${quote(name)} mixes ${symbol} with ${quote(text)}. Give the currency a column of its own.`;
+        throw table.fault(row, 'bad_amount', cause);
+      }
+      return this.read(text, name, row, cells());
+    };
+    const fill = (amounts: Amounts): void => {
+      const { spans } = cells();
+      for (let row = 0; ; row++) {
+        row = readPlain(cells(), amounts.micros, row, table.count, this.mark?.charCodeAt(0) ?? -1);
+        if (row === table.count) return;
+        if (spans[2 * row] !== spans[2 * row + 1]) amounts.set(row, spelled(row));
+        else if (required)
+          throw table.fault(row, 'bad_amount', `${quote(name)} is empty, and must hold an amount.`);
+        else amounts.micros[row] = 0;
+      }
+    };
+    const column = this.known.get(cells) ?? table.column(new Amounts(), fill);
+    this.known.set(cells, column);
+    return column;
+  }
+
+  private read(text: string, name: string, row: number, cells: Cells): Amount {
+    const fault = (code: string, cause: string): Error =>
+      this.table.fault(row, code, `${quote(text)} in column ${quote(name)} ${cause}`);
+    if (
+      text.length > 80 ||
+      (spelledAmount(text, this.mark ?? '.') ?? spelledAmount(text, this.mark === ',' ? '.' : ',')) ===
+        undefined
+    ) {
+      throw fault('bad_amount', 'is not an amount.');
+    }
+    if (!this.mark && /[.,]/.test(text)) {
+      this.mark = this.inferMark(cells, text);
+      if (!this.mark) throw fault('ambiguous_amount', `could have decimals or thousands. ${SET_THE_MARK}`);
+    }
+    const amount = spelledAmount(text, this.mark ?? '.');
+    if (amount !== undefined) return amount;
+    throw fault('bad_amount', `does not fit the decimal mark "${this.mark}" in use. ${SET_THE_MARK}`);
+  }
+
+  private inferMark(cells: Cells, text: string): DecimalMark | undefined {
+    for (let row = 0; row < this.table.count; row++) {
+      const mark = markProvedBy(this.table.text(cells, row).slice(0, 80));
+      if (mark) return mark;
+    }
+    // Where commas separate cells, they are not the decimal mark.
+    return this.table.scanner.dialect.delimiter === ',' && !text.includes(',') ? '.' : undefined;
+  }
+}
+
+const SET_THE_MARK = 'Say which mark is the decimal one with --decimal-mark or the profile\'s "decimalMark".';

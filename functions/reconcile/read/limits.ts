@@ -1,0 +1,14 @@
+export const MIB = 2 ** 20;
+
+export const MAX_ROW_BYTES = 4 * MIB;
+export const MAX_COLUMNS = 16_384;
+export const MAX_CURRENCIES = 1000;
+/** Archives and workbooks are held in memory. */
+export const MAX_ZIP_BYTES = 1024 * MIB;
+export const MAX_ZIP_MEMBERS = 1000;
+export const MAX_WORKBOOK_BYTES = 256 * MIB;
+
+/** Statements shrink to between a fifth and a fortieth. */
+export const expandsTooFar = (packed: number, expanded: number): boolean =>
+  expanded > 64 * MIB && expanded > 100 * packed;
+export const EXPANSION_LIMIT = 'expands past the limit of 100 times its size (or 64 MiB). Unpack it first.';

@@ -1,0 +1,90 @@
+import type { Reading } from '../profile.ts';
+import { chunksOf, headOf, sizeOf } from './bytes.ts';
+import type { Shape } from './canonical.ts';
+import { badFile, type Place } from './faults.ts';
+import { FORMATS } from './formats/index.ts';
+import { jsonFields } from './json-lines.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { MIB } from './limits.ts';
+import { fieldName, own } from './shape.ts';
+import type { ByteSource } from './source.ts';
+import { decoderFor, type Packing, textOf } from './text.ts';
+
+/** A source of rows whose header has been read. */
+export type Input = {
+  source: ByteSource;
+  packing: Packing;
+  layout: Layout;
+  reading: Reading;
+  /** A guess at its number of rows, from its size and first lines. Too low for gzip. */
+  estimatedRows: number;
+};
+
+const HEAD_BYTES = MIB / 4;
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' };
+
+export const wantedColumns = (shape: Shape, reading: Reading): string[] =>
+  [...shape.key, shape.amount].map((field) => fieldName(own(reading.columns, field) ?? field));
+
+function estimateRows(head: Buffer, size: number): number {
+  const sample = head.toString('latin1', 0, 16_384);
+  return Math.round((size * sample.split('\n').length) / sample.length);
+}
+
+/** Opens delimited text or JSON Lines, plain or gzip, given its first bytes. */
+export async function openText(
+  source: ByteSource,
+  first: Buffer,
+  reading: Reading,
+  shape: Shape,
+): Promise<Input> {
+  const { label } = source;
+  const packing: Packing = { gzip: first.toString('hex', 0, 2) === '1f8b' };
+  let head = packing.gzip ? await headOf(textOf(source, packing), HEAD_BYTES) : first;
+  if (head.length === 0)
+    throw badFile(label, 'empty_file', 'the file is empty. A day with no records still has a header.');
+  const marked = BYTE_ORDER_MARKS[head.toString('hex', 0, 2)];
+  const native = FORMATS.find(({ native }) => native && head.subarray(0, 64).includes(native.mark))?.native
+    ?.encoding;
+  const encoding = marked ?? (native ? undefined : reading.encoding);
+  if (encoding && decoderFor(encoding, label).encoding !== 'utf-8') {
+    packing.encoding = encoding;
+    head = await headOf(textOf(source, packing), HEAD_BYTES);
+  }
+  const input = { source, packing, reading, estimatedRows: estimateRows(head, sizeOf(source)) };
+  const start = head.toString('utf8', 0, 1024).trimStart();
+  if (/^\[\s*[{\]]/.test(start))
+    throw badFile(label, 'malformed_row', 'this is a JSON array. Give JSON Lines: one object on each line.');
+  if (!/^\{\s*"/.test(start) || start.includes('STATEMENT')) {
+    const place: Place = { label, unit: 'line' };
+    if (head.length >= HEAD_BYTES && !head.includes('\n'))
+      head = await headOf(textOf(source, packing), MIB + 1);
+    return { ...input, layout: layoutOf(head, place, wantedColumns(shape, reading), native) };
+  }
+  const lines = head
+    .toString()
+    .trimEnd()
+    .replace(/^\uFEFF/, '')
+    .split(/\r\n?|\n/);
+  packing.jsonFields = jsonFields(head.length >= HEAD_BYTES ? lines.slice(0, -1) : lines, label);
+  const dialect = { label, unit: 'row', delimiter: ',' } as const;
+  const header = packing.jsonFields.map(fieldName);
+  return { ...input, layout: { format: 'jsonl', dialect, header, title: '', start: 0, line: 1 } };
+}
+
+/** Opens a file of any kind. An archive may hold several inputs. */
+export async function open(source: ByteSource, reading: Reading, shape: Shape): Promise<Input[]> {
+  sizeOf(source);
+  const first = await headOf(chunksOf(source), HEAD_BYTES);
+  const magic = first.toString('hex', 0, 4);
+  if (magic === '504b0304' || magic === '504b0506')
+    return (await import('./zip.ts')).openZip(source, reading, shape);
+  if (magic === 'd0cf11e0') {
+    throw badFile(
+      source.label,
+      'unsupported_file',
+      'this is an old .xls workbook, or has a password. Save it as .xlsx or CSV.',
+    );
+  }
+  return [await openText(source, first, reading, shape)];
+}

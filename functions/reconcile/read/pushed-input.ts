@@ -1,0 +1,46 @@
+import { NO_CURRENCY } from './amount.ts';
+import { csvRow } from './bytes.ts';
+import { ABSENT, cellsOf, type Shape } from './canonical.ts';
+import type { Input } from './open.ts';
+import { BATCH_ROWS } from './scanner.ts';
+import type { PushedSource } from './source.ts';
+
+export const namesCurrency = ({ tally }: PushedSource): boolean =>
+  Object.keys(tally.totals).some((currency) => currency !== NO_CURRENCY);
+
+/** Pushed records as rows, to be compared with a file. */
+export function pushedInput({ name, label, records }: PushedSource, shape: Shape): Input {
+  const roles = '#role';
+  const columns = [...shape.key, shape.amount, 'currency', ...shape.compare, roles];
+  const header = columns.map((field, index) => (columns.indexOf(field) === index ? field : `#${index}`));
+  async function* open(): AsyncGenerator<Uint8Array> {
+    for (let at = 0; at < records.length; at += BATCH_ROWS) {
+      yield Buffer.from(
+        records
+          .slice(at, at + BATCH_ROWS)
+          .map((text) => csvRow(cellsOf(text)))
+          .join(''),
+      );
+    }
+  }
+  return {
+    source: {
+      ...(name === undefined ? {} : { name }),
+      label,
+      size: records.length * (records[0]?.length ?? 0),
+      open,
+    },
+    packing: {},
+    layout: {
+      format: 'pushed',
+      dialect: { label, unit: 'record', delimiter: ',' },
+      header,
+      roles,
+      title: '',
+      start: 0,
+      line: 1,
+    },
+    reading: { decimalMark: '.', expectAbsent: [ABSENT] },
+    estimatedRows: records.length,
+  };
+}
