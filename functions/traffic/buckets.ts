@@ -17,16 +17,21 @@ export const idBuckets = (site: Site): number => siteBuckets(site) * VIEWS_PER_V
 
 /** What is kept of a visitor, an address or an event's id. Two values are confused only if both parts agree. */
 export interface Fingerprint {
-  /** 52 bits in decimal. Never 0, which marks a bucket. */
+  /** 56 bits, as an integer of 18 digits. */
   member: string;
   /** 28 other bits, which choose the bucket. */
   spread: number;
 }
 
+/** 28 bits of a digest whose bytes are its characters. */
+const bitsAt = (digest: string, at: number): number =>
+  (digest.charCodeAt(at) << 20) |
+  (digest.charCodeAt(at + 1) << 12) |
+  (digest.charCodeAt(at + 2) << 4) |
+  (digest.charCodeAt(at + 3) >> 4);
+
 export function fingerprint({ secret }: Site, value: string): Fingerprint {
-  const hex = hash('sha256', secret + value);
-  return {
-    member: String(Number.parseInt(hex.slice(0, 13), 16) + 1),
-    spread: Number.parseInt(hex.slice(13, 20), 16),
-  };
+  const digest = hash('sha256', secret + value, 'binary');
+  // Two small integers are written far faster than one large one. The offset gives each nine digits.
+  return { member: `${1e8 + bitsAt(digest, 0)}${1e8 + bitsAt(digest, 4)}`, spread: bitsAt(digest, 8) };
 }

@@ -42,7 +42,7 @@ export async function recordHit(
   const { keys, args } = planViews(services, site, new Map([[date, [view]]]));
 
   const sender = fingerprint(site, subscriberOf(address));
-  const mark = sender.member.padStart(MARK_DIGITS, '0').slice(-MARK_DIGITS);
+  const mark = sender.member.slice(-MARK_DIGITS);
   keys.push(rateKey(services.redis, site.name, sender.spread % siteBuckets(site)));
   args.push(Math.floor(now / MINUTE_MS), mark, site.hitsPerMinute, site.hitsPerDay);
 

@@ -26,10 +26,14 @@ export function addBuckets(
   buckets: number,
   fingerprints: readonly Fingerprint[],
 ): void {
-  const groups = Map.groupBy(fingerprints, ({ spread }) => spread % buckets);
+  const groups = new Map<number, Set<string>>();
+  for (const { member, spread } of fingerprints) {
+    const members = groups.get(spread % buckets);
+    if (members) members.add(member);
+    else groups.set(spread % buckets, new Set<string>().add(member));
+  }
   args.push(groups.size);
-  for (const [bucket, group] of groups) {
-    const members = new Set(group.map(({ member }) => member));
+  for (const [bucket, members] of groups) {
     keys.push(period.bucket(kind, bucket));
     args.push(members.size, ...members);
   }

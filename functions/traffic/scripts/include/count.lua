@@ -25,7 +25,7 @@ end
 
 local function addToSketch(sketch, tally, kind, members)
   local field = WAITING[kind]
-  local _, waiting = string.gsub(tally[field], ' ', '')
+  local waiting = #tally[field] / WAITING_WIDTH
   if waiting + #members <= MAX_WAITING then
     tally[field] = tally[field] .. ' ' .. table.concat(members, ' ')
   else
