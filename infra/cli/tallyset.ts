@@ -11,6 +11,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
     'Show what is understood of a file, and check its control totals',
     () => import('./commands/inspect.ts'),
   ],
+  traffic: ['Count the page views in access logs', () => import('./commands/traffic.ts')],
 };
 
 const USAGE = `Usage: tallyset COMMAND [arguments]

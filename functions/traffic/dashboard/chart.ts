@@ -1,6 +1,6 @@
 import { range } from '../../../shared/lists.ts';
 import type { Stats } from '../stats.ts';
-import { html, type Markup } from './markup.ts';
+import { type Html, html } from './markup.ts';
 
 export const SERIES = [
   ['pv', 'Page views'],
@@ -28,7 +28,7 @@ function gridStep(highest: number): number {
 }
 
 /** A line for each figure. Pointing at a day shows its numbers. */
-export function chart(days: Stats['days']): Markup {
+export function chart(days: Stats['days']): Html {
   const highest = Math.max(1, ...days.map(({ pv }) => pv));
   const step = gridStep(highest);
   const steps = Math.ceil(highest / step);

@@ -4,7 +4,7 @@ import type { Site } from '../sites.ts';
 import type { Figures, Stats } from '../stats.ts';
 import type { PageViews } from '../top-pages.ts';
 import { chart, formatCount, SERIES } from './chart.ts';
-import { html, type Markup } from './markup.ts';
+import { type Html, html } from './markup.ts';
 import { STYLE } from './style.ts';
 
 interface Dashboard {
@@ -28,7 +28,7 @@ const QUICK_RANGES = [7, 30, 365];
 const link = (range: Range, path?: string): string =>
   `?${new URLSearchParams({ ...range, ...(path && { path }) })}`;
 
-function header({ site, page, today }: Dashboard, range: Range): Markup {
+function header({ site, page, today }: Dashboard, range: Range): Html {
   const subject = page ? html`${page} · <a href="${link(range)}">Whole site</a>` : 'Whole site';
   const quickLinks = QUICK_RANGES.map(
     (days) => html`<a href="${link({ from: addDays(today, 1 - days), to: today }, page)}">${days} days</a>`,
@@ -42,7 +42,7 @@ function header({ site, page, today }: Dashboard, range: Range): Markup {
     </form></header>`;
 }
 
-function figures({ stats, allTime }: Dashboard): Markup[] {
+function figures({ stats, allTime }: Dashboard): Html[] {
   const error = `±${(stats.standardError * 100).toFixed(1)}%`;
   return SERIES.map(([figure, label]) => {
     const accuracy = figure === 'pv' || stats.exact ? 'Exact' : `Estimated, ${error}`;
@@ -55,7 +55,7 @@ function figures({ stats, allTime }: Dashboard): Markup[] {
   });
 }
 
-function ranking(pages: Dashboard['topPages'], range: Range): Markup {
+function ranking(pages: Dashboard['topPages'], range: Range): Html {
   if (!pages) return html`<p>These days have too many pages to rank. Choose fewer days.</p>`;
   const [top] = pages;
   if (!top) return html`<p>No views in these days.</p>`;
@@ -75,5 +75,5 @@ export function renderDashboard(dashboard: Dashboard): string {
     <title>${dashboard.site.name} · Traffic</title>${STYLE}
     ${header(dashboard, range)}
     <section><div class="figures">${figures(dashboard)}</div>${chart(days)}</section>
-    <section><h2>Top pages</h2>${ranking(dashboard.topPages, range)}</section></html>`.source;
+    <section><h2>Top pages</h2>${ranking(dashboard.topPages, range)}</section></html>`.markup;
 }

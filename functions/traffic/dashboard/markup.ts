@@ -1,19 +1,19 @@
 /** HTML that is safe to send. Any other value put into a template is escaped. */
-export class Markup {
-  readonly source: string;
+export class Html {
+  readonly markup: string;
 
-  constructor(source: string) {
-    this.source = source;
+  constructor(markup: string) {
+    this.markup = markup;
   }
 }
 
-type Content = Markup | string | number | readonly Content[];
+type Content = Html | string | number | readonly Content[];
 
-function sourceOf(content: Content): string {
-  if (content instanceof Markup) return content.source;
-  if (typeof content === 'object') return content.map(sourceOf).join('');
+function markupOf(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (typeof content === 'object') return content.map(markupOf).join('');
   return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export const html = (literals: TemplateStringsArray, ...contents: Content[]): Markup =>
-  new Markup(String.raw({ raw: literals }, ...contents.map(sourceOf)));
+export const html = (literals: TemplateStringsArray, ...contents: Content[]): Html =>
+  new Html(String.raw({ raw: literals }, ...contents.map(markupOf)));

@@ -1,6 +1,6 @@
-import { html, type Markup } from './markup.ts';
+import { type Html, html } from './markup.ts';
 
-export const STYLE: Markup = html`<style>
+export const STYLE: Html = html`<style>
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif;
   --muted: light-dark(#5b6472, #9aa4b2); --rule: light-dark(#e1e5ea, #2d343e); --card: light-dark(#fff, #181d24) }
 body { max-width: 62rem; margin: 0 auto; padding: 1.5rem 1rem; background: light-dark(#f5f6f8, #0e1116) }
