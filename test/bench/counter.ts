@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { makeIdempotent } from '@aws-lambda-powertools/idempotency';
+import { CachePersistenceLayer } from '@aws-lambda-powertools/idempotency/cache';
+import { Ratelimit } from '@upstash/ratelimit';
+import { Redis } from '@upstash/redis';
+import { changeTogether } from '../../functions/counter/changes.ts';
+import { range } from '../../shared/lists.ts';
+import { lambdaContext } from '../support/event.ts';
+import { concurrently, inTurn, printTable, timeMs } from './support/measure.ts';
+import { loadBuilt, startBenchBackend } from './support/stack.ts';
+
+const PLENTY = 1e9;
+const CALLS = 100;
+const ROUNDS = 31;
+
+// The function reads the time from Date.now, and holds must lapse without a wait.
+const realNow = Date.now;
+let aheadMs = 0;
+Date.now = () => realNow() + aheadMs;
+
+const backend = await startBenchBackend();
+const { request } = await loadBuilt('counter', backend);
+const meta = await loadBuilt('meta', backend);
+const redis = backend.connect({ namespace: 'tallyset', timeoutMs: 4000 });
+let serial = 0;
+
+async function call(method, path, body, options) {
+  const reply = await request(method, `/v1/counters/${path}`, body, options);
+  if (reply.status >= 300) throw new Error(`${method} ${path}: ${JSON.stringify(reply.body)}`);
+  return reply.body;
+}
+const post = (path, body) => call('POST', path, body, { idempotencyKey: `order-${serial++}` });
+
+/** Called as a library, so it pays for no routing, API key, validation or log line. */
+function ratelimitInPowertools() {
+  const { origin, password } = new URL(backend.url);
+  // A Lambda instance serves one request at a time, so the callers here may not share pipelines.
+  const client = new Redis({
+    url: origin,
+    token: password,
+    enableAutoPipelining: false,
+    enableTelemetry: false,
+    responseEncoding: false,
+    automaticDeserialization: false,
+    signal: () => AbortSignal.timeout(4000),
+  });
+  const limiter = new Ratelimit({ redis: client, limiter: Ratelimit.fixedWindow(PLENTY, '1 d') });
+  const persistenceStore = new CachePersistenceLayer({
+    client: {
+      get: (key) => client.get(key),
+      set: (key, value, { EX, NX }) => client.set(key, value, { ex: EX, nx: NX }),
+      del: (keys) => client.del(...keys),
+    },
+  });
+  const take = async () => ({ value: (await limiter.limit('stock')).remaining });
+  const takeOnce = makeIdempotent(take, { persistenceStore });
+  return () => takeOnce({ order: serial++ }, lambdaContext());
+}
+
+async function sellAsLibrary() {
+  const { outcome } = await changeTogether(
+    { redis, now: Date.now, randomId: randomUUID },
+    [{ name: 'stock', kind: 'decrement', change: -1 }],
+    { id: `order-${serial++}`, fingerprint: 'same' },
+  );
+  if (outcome !== 'done') throw new Error(outcome);
+}
+
+async function throughput() {
+  await call('PUT', 'stock', { value: PLENTY });
+  await call('PUT', 'limited', { value: PLENTY, perActor: 2 });
+  const ours = {
+    'handler: increment': () => post('tally/increment', {}),
+    'handler: decrement, with a refundable sale': () => post('stock/decrement', {}),
+    'handler: the same, with a limit for each actor': () =>
+      post('limited/decrement', { actor: `buyer-${serial}` }),
+    'library, as the peer and INCR are called: decrement, with a refundable sale': sellAsLibrary,
+    'handler: health, a PING, for what the HTTP stack alone costs': () => meta.request('GET', '/v1/health'),
+  };
+  const all = { ...ours, peer: ratelimitInPowertools(), bare: () => redis.call(['INCR', 'bare']) };
+  for (const work of Object.values(all)) await concurrently(1500, 16, work);
+
+  const rows = [];
+  for (const callers of [1, 16]) {
+    const runs = Object.entries(all).map(([name, work]) => [name, () => concurrently(CALLS, callers, work)]);
+    const ms = await inTurn(Object.fromEntries(runs), ROUNDS);
+    for (const name of Object.keys(ours)) {
+      rows.push({
+        Call: name,
+        Callers: callers,
+        'Calls/s': (CALLS * 1000) / ms[name],
+        'x ratelimit in Powertools (target 2)': ms.peer / ms[name],
+        'x bare INCR (target 0.7)': ms.bare / ms[name],
+      });
+    }
+  }
+  printTable('Counter: throughput, each change under a new Idempotency-Key', rows);
+}
+
+async function largeRequests() {
+  const counters = (group) => range(1000).map((index) => ({ name: `item-${index}`, group }));
+  const adding = (items) => ({ items: items.map((item) => ({ ...item, increment: 100 })) });
+  const buyers = () => range(1000).map(() => ({ name: 'limited', decrement: 1, actor: `buyer-${serial++}` }));
+  const basket = range(50).map((index) => ({ name: `item-${index}`, decrement: 1 }));
+  const requests = {
+    'batch of 1,000 counters in one group': () => post('batch', adding(counters('shop'))),
+    'batch of 1,000 counters, each its own group': () => post('batch', adding(counters())),
+    'batch of 1,000 buyers of one counter': () => post('batch', { items: buyers() }),
+    'read 1,000 counters in one group': () => post('read', { items: counters('shop') }),
+    'read 1,000 counters, each its own group': () => post('read', { items: counters() }),
+    'held basket of 50': () => post('baskets?group=shop', { items: basket, holdSeconds: 600 }),
+  };
+  const ms = await inTurn(requests);
+  const rows = [];
+  for (const [name, work] of Object.entries(requests)) {
+    rows.push({
+      Request: name,
+      ms: ms[name],
+      'Slowest script, ms (1 or less shows as 1)': await backend.slowestCommandMs(work),
+    });
+  }
+  printTable('Counter: large requests', rows);
+}
+
+/** Holds of every length at once make the most totals that one call can have to reclaim. */
+async function lapsedHolds() {
+  const count = 10_000;
+  const lengths = {
+    '15 minutes, taken over 15 minutes': () => {
+      aheadMs += 900_000 / count;
+      return 900;
+    },
+    'every length from 1 second to 7 days': (index) => Math.round(604_800 ** (1 - index / count)),
+  };
+  const rows = [];
+  for (const [name, secondsOf] of Object.entries(lengths)) {
+    await call('PUT', 'seats', { value: count });
+    await concurrently(count, 16, (index) =>
+      call('POST', 'seats/holds', { amount: 1, seconds: secondsOf(index) }),
+    );
+    aheadMs += 8 * 86_400_000;
+    const row = { '10,000 holds of': name };
+    row['Slowest script, ms (1 or less shows as 1)'] = await backend.slowestCommandMs(async () => {
+      row['Selling it all, ms'] = await timeMs(() => post('seats/decrement', { by: count }));
+    });
+    rows.push(row);
+  }
+  printTable('Counter: the first call after a mass of holds has lapsed', rows);
+}
+
+try {
+  await throughput();
+  await largeRequests();
+  await lapsedHolds();
+} finally {
+  await backend.stop();
+}
