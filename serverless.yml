@@ -9,7 +9,7 @@ plugins:
 params:
   default:
     bucket: !Ref ReportBucket
-    memory: 512
+    memory: 1024
   local:
     bucket: tallyset-local
     # Locally the functions share one process, and so one environment.
@@ -62,8 +62,11 @@ functions:
       REPORT_BUCKET: ${param:bucket}
       RECONCILE_JOB_FUNCTION: ${self:service}-${sls:stage}-reconcile-job
     statements:
-      - Action: [s3:PutObject]
-        Resource: [!Sub '${ReportBucket.Arn}/inputs/*', !Sub '${ReportBucket.Arn}/decisions/*']
+      - Action: [s3:PutObject, s3:DeleteObject]
+        Resource: !Sub ${ReportBucket.Arn}/inputs/*
+      - &writeDecisions
+        Action: [s3:PutObject]
+        Resource: !Sub ${ReportBucket.Arn}/decisions/*
       - Action: [s3:GetObject]
         Resource: !Sub ${ReportBucket.Arn}/reports/*
       - &invokeReconcileJob
@@ -86,10 +89,11 @@ functions:
     statements:
       - Action: [s3:ListBucket]
         Resource: !GetAtt ReportBucket.Arn
-      - Action: [s3:GetObject, s3:GetObjectVersion]
+      - Action: [s3:GetObject]
         Resource: !Sub ${ReportBucket.Arn}/inputs/*
-      - Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload]
+      - Action: [s3:PutObject, s3:AbortMultipartUpload]
         Resource: !Sub ${ReportBucket.Arn}/reports/*
+      - *writeDecisions
       - *invokeReconcileJob
     events:
       - schedule: cron(15 * * * ? *)
@@ -120,15 +124,6 @@ functions:
       REDIS_URL: ${secret:TRAFFIC_REDIS_URL, secret:REDIS_URL}
     events:
       - httpApi: ANY /v1/traffic/{proxy+}
-
-  traffic-job:
-    <<: *job
-    handler: dist/functions/traffic-job/job.handler
-    timeout: 900
-    environment:
-      REDIS_URL: ${secret:TRAFFIC_REDIS_URL, secret:REDIS_URL}
-    events:
-      - schedule: rate(1 hour)
 
   sign-in:
     handler: dist/functions/sign-in/handler.handler

@@ -12,6 +12,8 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
     () => import('./commands/inspect.ts'),
   ],
   traffic: ['Count the page views in access logs', () => import('./commands/traffic.ts')],
+  key: ['Make an API key', () => import('./commands/key.ts')],
+  doctor: ['Check the Redis, keys and bucket of a configuration', () => import('./commands/doctor.ts')],
 };
 
 const USAGE = `Usage: tallyset COMMAND [arguments]

@@ -1,13 +1,14 @@
 import { join, resolve } from 'node:path';
 import { optionalEnv } from '../../shared/environment.ts';
 import { newApiKey } from '../../shared/http/api-keys.ts';
-import { ROOT } from '../build/functions.ts';
+import { buildFunctions, ROOT } from '../build/functions.ts';
 import { BUCKET } from './s3.ts';
 import { startStack } from './stack.ts';
 
 // Listening from the start, and to repeats, so that no signal ends this process before its children.
 const interrupted = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
 const apiKey = optionalEnv('API_KEY') ?? newApiKey();
+await buildFunctions();
 const stack = await startStack({
   port: Number(optionalEnv('PORT') ?? 3000),
   apiKey,

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { apiKeyEntry } from '../../shared/http/api-keys.ts';
-import { buildFunctions, ROOT } from '../build/functions.ts';
+import { ROOT } from '../build/functions.ts';
 import { startChild } from './child.ts';
 import { startGateway } from './gateway/gateway.ts';
 import { freePort, LOOPBACK, type Running } from './loopback.ts';
@@ -48,7 +48,6 @@ async function startRedis({ redisUrl, dataDir }: StackOptions): Promise<Partial<
 /** The built functions under serverless-offline, with S3 and Upstash's REST API on loopback. */
 export async function startStack(options: StackOptions): Promise<Stack> {
   const { port, apiKey, dataDir, env, onLog } = options;
-  await buildFunctions();
   const redis = await startRedis(options);
   const gateway = await startGateway(redis.url);
   const s3 = await startS3(join(dataDir, 's3'));

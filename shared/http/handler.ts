@@ -26,6 +26,15 @@ type Exchange = {
 type RouteContext = Context & { call: { route: Route; input: RouteRequest } };
 type Request = middy.Request<Event, Response, Error, RouteContext, Exchange>;
 
+function standardHeaders({ headers: { 'x-request-id': requestId = '' } }: Event): Record<string, string> {
+  const headers: Record<string, string> = {
+    'cache-control': 'no-store',
+    'x-content-type-options': 'nosniff',
+  };
+  if (/^[ -~]{1,255}$/.test(requestId)) headers['x-request-id'] = requestId;
+  return headers;
+}
+
 function requireMatch({ match, candidates, replyHeaders }: Exchange): Match {
   if (match) return match;
   if (candidates.length === 0) throw new Fault('notFound', 'no_such_route', 'There is no such route.');
@@ -69,7 +78,7 @@ export function httpHandler<S extends Services>(
 
   function findRoute({ event, internal }: Request): void {
     internal.startedAt = performance.now();
-    internal.replyHeaders = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+    internal.replyHeaders = standardHeaders(event);
     internal.candidates = routesOf(pathOf(event));
     internal.match = internal.candidates.find(
       ({ route }) => route.method === event.requestContext.http.method,

@@ -62,17 +62,15 @@ describe('the whole suite', () => {
       .map((lambda) => [shortName(lambda), beyondLogs(lambda)])
       .filter(([, actions]) => actions.length > 0);
     expect(Object.fromEntries(allowed)).toEqual({
-      reconcile: ['lambda:InvokeFunction', 's3:GetObject', 's3:PutObject'],
+      reconcile: ['lambda:InvokeFunction', 's3:DeleteObject', 's3:GetObject', 's3:PutObject'],
       'reconcile-job': [
         'lambda:InvokeFunction',
         's3:AbortMultipartUpload',
         's3:GetObject',
-        's3:GetObjectVersion',
         's3:ListBucket',
         's3:PutObject',
         'sqs:SendMessage',
       ],
-      'traffic-job': ['sqs:SendMessage'],
       watch: ['lambda:InvokeFunction'],
       'watch-job': ['sqs:SendMessage'],
       'follow-job': ['sqs:SendMessage'],

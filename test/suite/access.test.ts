@@ -17,7 +17,11 @@ const keys = Object.fromEntries(
 
 test('only health and what a web page calls are public', () => {
   const open = tables.flat().filter((route) => route.scope === 'public');
-  expect(open.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(['GET /v1/health']);
+  expect(open.map(({ method, path }) => `${method} ${path}`).sort()).toEqual([
+    'GET /v1/health',
+    'GET /v1/traffic/{site}/script.js',
+    'POST /v1/traffic/{site}/hit',
+  ]);
 });
 
 describe.each(functions)('$name', async ({ openApi }) => {

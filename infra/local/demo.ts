@@ -1,0 +1,67 @@
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { Summary } from '../../functions/reconcile/report/summary.ts';
+import { newApiKey } from '../../shared/http/api-keys.ts';
+import { buildFunctions, ROOT } from '../build/functions.ts';
+import { printLines, summaryLines } from '../cli/print.ts';
+import { callSuite } from '../cli/suite.ts';
+import { freePort } from './loopback.ts';
+import { BUCKET } from './s3.ts';
+import { type Stack, startStack } from './stack.ts';
+
+interface Run {
+  status: string;
+  summary: Summary;
+  report: Record<string, string>;
+  error?: { detail: string };
+}
+
+const PROFILE = 'sample';
+const DATE = '2026-12-30';
+const NEXT_MORNING = new Date('2026-12-31T10:15:00+08:00');
+const FILES = { ours: 'orders.csv', theirs: 'wechat.csv' };
+const PATIENCE_MS = 60_000;
+
+const sample = (file: string): Promise<string> => readFile(join(ROOT, 'samples', file), 'utf8');
+
+async function reconcileSamples(stack: Stack): Promise<Run> {
+  await callSuite('PUT', `/v1/reconcile/${PROFILE}`, { body: JSON.parse(await sample('profile.json')) });
+  for (const [side, file] of Object.entries(FILES)) {
+    const key = `inputs/${PROFILE}/${DATE}/${side}/${file}`;
+    console.log(`Putting samples/${file} at s3://${BUCKET}/${key}`);
+    await fetch(`${stack.s3Url}/${BUCKET}/${key}`, { method: 'PUT', body: await sample(file) });
+  }
+  console.log('Firing the next morning’s scheduled event\n');
+  await stack.fireSchedule('reconcile-job', NEXT_MORNING);
+
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await setTimeout(100)) {
+    const run = await callSuite<Run>('GET', `/v1/reconcile/${PROFILE}/runs/${DATE}`);
+    if (run.status === 'done') return run;
+    if (run.status === 'failed') throw new Error(`The run failed: ${run.error?.detail}`);
+  }
+  throw new Error('The run did not end in time.');
+}
+
+async function copyReport({ report }: Run): Promise<string> {
+  const folder = join(ROOT, 'reports', PROFILE);
+  await mkdir(folder, { recursive: true });
+  for (const link of Object.values(report)) {
+    await writeFile(join(folder, basename(new URL(link).pathname)), await (await fetch(link)).bytes());
+  }
+  return join(folder, 'report.html');
+}
+
+await buildFunctions();
+const [apiKey, dataDir] = [newApiKey(), await mkdtemp(join(tmpdir(), 'tallyset-'))];
+const stack = await startStack({ port: await freePort(), apiKey, dataDir });
+try {
+  console.log(`Started the local stack. Redis: ${stack.redisNote}`);
+  Object.assign(process.env, { TALLYSET_URL: stack.url, TALLYSET_KEY: apiKey });
+  const run = await reconcileSamples(stack);
+  printLines(process.stdout, [...summaryLines(run.summary), '', `Report: ${await copyReport(run)}`]);
+} finally {
+  await stack.stop();
+  await rm(dataDir, { recursive: true });
+}
