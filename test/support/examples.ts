@@ -50,6 +50,9 @@ export function requestOf({ method, target, headers: { subject, ...headers }, bo
   return [method, fill(target), fill(body), { headers, subject }];
 }
 
+/** Notes the values that an example's placeholders stand for. */
+export const capture = ({ reply }, body, captured) => project(body, reply, captured);
+
 export function checkReply({ method, target, status, reply }, response, captured) {
   const where = `${method} ${target} gave ${response.status} ${JSON.stringify(response.body)?.slice(0, 600)}`;
   assert.equal(response.status, status, where);
