@@ -1,0 +1,133 @@
+import { dateAt } from '../../shared/calendar.ts';
+import { Fault } from '../../shared/fault.ts';
+import { chunks, sum } from '../../shared/lists.ts';
+import { claim, step } from '../../shared/redis/idempotency.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+import type { Idempotency } from '../../shared/redis/script.ts';
+import type { Services } from '../../shared/services.ts';
+import { placed, type Seat, seatOf } from './blocks.ts';
+import { KeysOfBlock, settingsKey } from './keys.ts';
+import { rank, type Standing } from './leaderboard.ts';
+import { FIRST_DATE } from './limits.ts';
+import { type Calendar, calendarAt, daysIn, storedDay } from './months.ts';
+import { fixProgram, type Program } from './programs.ts';
+import { importRunsScript } from './scripts.ts';
+
+interface ImportRecord {
+  user: string;
+  date: string;
+}
+
+interface History {
+  seat: Seat;
+  days: number[];
+}
+
+/** Keeps a script to a few milliseconds. A user costs about as much as four of their days. */
+const WORK_PER_SCRIPT = 1250;
+const WORK_PER_USER = 4;
+/** Keeps a request under Upstash's 10 MB. */
+const SCRIPTS_PER_TRIP = 250;
+
+/** The zone where each date begins first. */
+const EASTERNMOST = 'Pacific/Kiritimati';
+
+function historiesOf({ settings }: Program, records: readonly ImportRecord[], latest: string): History[] {
+  const histories = new Map<string, History>();
+  for (const [index, { user, date }] of records.entries()) {
+    if (date > latest || date < FIRST_DATE) {
+      const message = `body.records.${index}.date: must be from ${FIRST_DATE} to today, ${latest}.`;
+      throw new Fault('invalid', date > latest ? 'date_in_future' : 'date_too_old', message);
+    }
+    if (!histories.has(user)) histories.set(user, { seat: seatOf(settings, user), days: [] });
+    histories.get(user)!.days.push(storedDay(date));
+  }
+  return [...histories.values()];
+}
+
+/** The users of each script. A user's days stay together, so that a streak is found whole even in expired months. */
+function partsOf(histories: readonly History[]): History[][] {
+  const parts: History[][] = [];
+  for (const members of Map.groupBy(histories, ({ seat }) => seat.block).values()) {
+    let work = WORK_PER_SCRIPT;
+    for (const history of members) {
+      if (work >= WORK_PER_SCRIPT) {
+        parts.push([]);
+        work = 0;
+      }
+      parts.at(-1)!.push(history);
+      work += WORK_PER_USER + history.days.length;
+    }
+  }
+  return parts;
+}
+
+/** `first-last,first-last`, in date order. */
+function runsOf(days: readonly number[]): string {
+  const runs: [first: number, last: number][] = [];
+  for (const day of days.toSorted((a, b) => a - b)) {
+    const run = runs.at(-1);
+    if (run && day <= run[1] + 1) run[1] = day;
+    else runs.push([day, day]);
+  }
+  return runs.map(([first, last]) => `${first}-${last}`).join();
+}
+
+function callFor(
+  redis: Redis,
+  { name, settings }: Program,
+  calendar: Calendar,
+  part: readonly History[],
+): Parameters<typeof importRunsScript>[1] {
+  const block = new KeysOfBlock(redis, name, part[0]!.seat.block);
+  const buckets = [...new Set(part.flatMap(({ seat }) => ('bucket' in seat ? [seat.bucket] : [])))];
+  const users = part.flatMap(({ seat, days }) =>
+    'place' in seat
+      ? [seat.place, 0, runsOf(days)]
+      : [seat.user, buckets.indexOf(seat.bucket) + 1, runsOf(days)],
+  );
+  const bucketKeys = buckets.map((bucket) => block.bucket(bucket));
+  return {
+    keys: block.forScript(calendar.open, bucketKeys),
+    args: [...calendar.args, Number(settings.leaderboardSize > 0), ...users],
+  };
+}
+
+/** `added` counts the days that were new. `expired` counts records before the months kept, which feed streaks only. */
+export async function importRecords(
+  services: Services,
+  program: Program,
+  records: readonly ImportRecord[],
+  idempotency: Idempotency | undefined,
+): Promise<{ added: number; expired: number }> {
+  const { redis, now } = services;
+  const calendar = calendarAt(now(), program.settings);
+  const latest = program.settings.userTimeZones ? dateAt(now(), EASTERNMOST) : calendar.today;
+  const parts = partsOf(historiesOf(program, records, latest));
+
+  await claim(redis, settingsKey(redis, program.name), idempotency);
+  if (parts.length > 0) await fixProgram(services, program);
+  const results: [added: number, months: number[]][] = [];
+  for (const trip of chunks(parts, SCRIPTS_PER_TRIP)) {
+    const calls = trip.map((part, index) => ({
+      ...callFor(redis, program, calendar, part),
+      idempotency: step(idempotency, results.length + index),
+    }));
+    results.push(...(await importRunsScript.many(redis, calls)).map(placed));
+  }
+
+  const standings: Standing[][] = calendar.open.map(() => []);
+  for (const [index, [, months]] of results.entries()) {
+    for (const [member, month, days] of chunks(months, 3) as [number, number, number][]) {
+      const { user } = parts[index]![member]!.seat;
+      standings[month - calendar.args[0]]?.push({ user, count: daysIn(days).length });
+    }
+  }
+  await Promise.all(
+    calendar.open.map((month, index) => rank(services, program, month, standings[index]!, idempotency)),
+  );
+  return {
+    added: sum(results.map(([added]) => added)),
+    expired: records.filter(({ date }) => date < calendar.open[0]!).length,
+  };
+}

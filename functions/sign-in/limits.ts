@@ -1,0 +1,7 @@
+export const MAX_CAPACITY = 2_000_000_000;
+export const MAX_IMPORT_RECORDS = 10_000;
+export const MAX_LEADERBOARD = 1000;
+export const MAX_PROGRAM_LENGTH = 64;
+
+/** Days are stored in 15 bits, counted from this one. */
+export const FIRST_DATE = '2000-01-01';

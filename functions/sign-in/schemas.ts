@@ -1,0 +1,50 @@
+import * as v from 'valibot';
+import { batch, date, integer, month, name, timeZone } from '../../shared/http/fields.ts';
+import { MAX_CAPACITY, MAX_IMPORT_RECORDS, MAX_LEADERBOARD, MAX_PROGRAM_LENGTH } from './limits.ts';
+
+export const program = v.pipe(
+  name,
+  v.maxLength(MAX_PROGRAM_LENGTH, `must be at most ${MAX_PROGRAM_LENGTH} characters`),
+);
+export const programPath = v.strictObject({ program });
+export const userPath = v.strictObject({ program, user: name });
+export const monthPath = v.strictObject({ program, month });
+
+export const settings = v.strictObject({
+  timeZone,
+  ids: v.optional(v.picklist(['text', 'integer']), 'text'),
+  capacity: v.optional(integer(1, MAX_CAPACITY), 1_000_000),
+  // A make-up needs last month and the months around it.
+  retentionMonths: v.optional(integer(4, 60), 13),
+  userTimeZones: v.optional(v.boolean(), false),
+  makeUpsPerMonth: v.optional(integer(0, 31), 3),
+  keepTimes: v.optional(v.boolean(), false),
+  leaderboardSize: v.optional(integer(0, MAX_LEADERBOARD), 0),
+});
+
+export const signInBody = v.strictObject({ timeZone: v.optional(timeZone) });
+export const makeUpBody = v.strictObject({ date, ...signInBody.entries });
+export const monthQuery = v.strictObject({ month: v.optional(month), ...signInBody.entries });
+export const importBody = v.strictObject({
+  records: batch(v.strictObject({ user: name, date }), MAX_IMPORT_RECORDS),
+});
+
+export const count = integer(0);
+
+export const signInReply = v.object({
+  date,
+  first: v.boolean(),
+  monthCount: count,
+  streak: count,
+  longestStreak: count,
+});
+
+export const monthReply = v.object({
+  month,
+  count,
+  days: v.array(date),
+  streak: count,
+  longestStreak: count,
+  makeUpsLeft: count,
+  times: v.optional(v.record(v.string(), v.pipe(v.string(), v.isoTimestamp()))),
+});

@@ -1,0 +1,9 @@
+-- Raises users' scores on a month's leaderboard, and drops whoever falls off its end.
+-- KEYS: leaderboard
+-- ARGV: how many it keeps, seconds to keep it for, then score, user, score, user, ...
+-- Returns: the lowest score if the leaderboard is full, else '0'
+local board, size = KEYS[1], tonumber(ARGV[1])
+redis.call('ZADD', board, 'GT', unpack(ARGV, 3))
+redis.call('ZREMRANGEBYRANK', board, 0, -size - 1)
+redis.call('EXPIRE', board, ARGV[2])
+return redis.call('ZRANGE', board, -size, -size, 'WITHSCORES')[2] or '0'

@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { datesBetween } from '../../shared/calendar.ts';
+import { chunks, range } from '../../shared/lists.ts';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
+import { openProgram, recordsOf } from './api.ts';
+
+const backend = await useBackend();
+
+test('an import counts what is new, and a sign-in continues its streak', async () => {
+  const program = await openProgram(backend);
+  const records = recordsOf('ann', ['2027-01-14', '2027-01-12', '2027-01-13', '2027-01-14', '2025-12-31']);
+  expect(await program.import(records)).toEqual({ added: 3, expired: 1 });
+  expect(await program.import(records)).toEqual({ added: 0, expired: 1 });
+  expect(await program.signIn('ann')).toMatchObject({ first: true, monthCount: 4, streak: 4 });
+});
+
+test.each([
+  ['in one request, in any order', (dates) => [dates.toSorted((a, b) => a.at(-1) - b.at(-1))]],
+  ['in several, oldest first', (dates) => chunks(dates, 45)],
+  ['in several, newest first', (dates) => chunks(dates.toReversed(), 45)],
+])('a streak that began before the months kept is whole, %s', async (_, requestsOf) => {
+  const program = await openProgram(backend);
+  const dates = datesBetween('2024-02-10', '2027-01-14');
+  for (const request of requestsOf(dates)) await program.import(recordsOf('ann', request));
+  expect(await program.signIn('ann')).toMatchObject({ streak: dates.length + 1 });
+});
+
+test('one bad record refuses the batch, and is named', async () => {
+  const program = await openProgram(backend, { ids: 'integer', capacity: 10 });
+  const good = { user: '1', date: '2027-01-15' };
+  for (const [bad, named] of [
+    [{ user: '2', date: '2027-01-16' }, 'records.1.date'],
+    [{ user: '2', date: '1999-12-31' }, 'records.1.date'],
+    [{ user: '2', date: '2026-02-29' }, 'records.1.date'],
+    [{ user: 'ann', date: '2027-01-15' }, '"ann"'],
+  ]) {
+    const { status, body } = await program.api.post(`${program.base}/import`, { records: [good, bad] });
+    expect([status, body.detail]).toEqual([400, expect.stringContaining(named)]);
+  }
+  expect(await program.import(Array(10_001).fill(good))).toBe('400 invalid_request');
+  expect(await program.storedKeys()).toHaveLength(1);
+});
+
+test('a replayed import does not bring back an erased user, nor a replayed erasure take new days', async () => {
+  const program = await openProgram(backend, { leaderboardSize: 3 });
+  const records = recordsOf('ann', ['2027-01-14']);
+  await program.import(records, { idempotencyKey: 'a' });
+  await program.erase('ann', { idempotencyKey: 'b' });
+  expect(await program.import(records, { idempotencyKey: 'a' })).toEqual({ added: 1, expired: 0 });
+  expect(await program.leaders('2027-01')).toEqual([]);
+  expect(await program.import(recordsOf('bob', ['2027-01-14']), { idempotencyKey: 'a' })).toBe(
+    '422 idempotency_key_reused',
+  );
+  await program.signIn('ann');
+  await program.erase('ann', { idempotencyKey: 'b' });
+  expect(await program.read('ann')).toMatchObject({ days: ['2027-01-15'] });
+  expect(await program.leaders('2027-01')).toEqual(['ann 1']);
+});
+
+for (const settings of [{ ids: 'integer' }, { ids: 'text' }, { ids: 'text', capacity: 1 }]) {
+  testOnRealRedis(`10,000 users in one request, under ${JSON.stringify(settings)}`, async () => {
+    const program = await openProgram(backend, settings);
+    const dates = datesBetween('2026-12-28', '2027-01-04');
+    const records = range(10_000).map((id) => ({ user: `${id}`, date: dates[id % 8] }));
+    expect(await program.import(records)).toEqual({ added: 10_000, expired: 0 });
+    expect([await program.usersOn('2027-01-01'), await program.usersIn('2026-12')]).toEqual([1250, 5000]);
+    for (const id of [4, 1021, 9999]) expect((await program.read(id)).days).toEqual([dates[id % 8]]);
+  });
+}

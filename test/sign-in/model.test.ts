@@ -1,0 +1,148 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { addDays, addMonths, datesBetween } from '../../shared/calendar.ts';
+import { useBackend } from '../support/suite.ts';
+import { openProgram, recordsOf } from './api.ts';
+
+const backend = await useBackend();
+
+const [RETENTION, ALLOWANCE] = [4, 2];
+const USERS = ['0', '1', '1500'];
+const monthOf = (date) => date.slice(0, 7);
+
+function runEndingOn(dates, date) {
+  let length = 0;
+  while (dates.has(addDays(date, -length))) length++;
+  return length;
+}
+
+const streaksOf = (dates, today) => ({
+  streak: runEndingOn(dates, today) || runEndingOn(dates, addDays(today, -1)),
+  longestStreak: Math.max(
+    0,
+    ...[...dates].filter((date) => !dates.has(addDays(date, 1))).map((date) => runEndingOn(dates, date)),
+  ),
+});
+
+const daysIn = (dates, month) => [...dates].filter((date) => monthOf(date) === month).sort();
+
+/** Each step acts on the program and on the model, a set of dates for each user, and compares their answers. */
+function stepsOn(program, start) {
+  const datesOf = Object.fromEntries(USERS.map((user) => [user, new Set()]));
+  const makeUpsOf = Object.fromEntries(USERS.map((user) => [user, []]));
+  let today = start;
+  const oldestMonth = () => addMonths(monthOf(today), 1 - RETENTION);
+  const lastMonthStart = () => `${addMonths(monthOf(today), -1)}-01`;
+  const makeUpsLeft = (user) =>
+    ALLOWANCE - makeUpsOf[user].filter((month) => month === monthOf(today)).length;
+
+  function mark(user, date) {
+    const first = !datesOf[user].has(date);
+    datesOf[user].add(date);
+    const monthCount = daysIn(datesOf[user], monthOf(date)).length;
+    return { date, first, monthCount, ...streaksOf(datesOf[user], today) };
+  }
+
+  async function importDays(user, from, to) {
+    const dates = datesBetween(from, to);
+    const added = dates.filter((date) => !datesOf[user].has(date)).length;
+    for (const date of dates) datesOf[user].add(date);
+    expect(await program.import(recordsOf(user, dates))).toEqual({ added, expired: 0 });
+  }
+
+  const steps = {
+    async wait(_, days) {
+      const before = monthOf(today);
+      today = addDays(today, days);
+      program.goTo(today);
+      if (monthOf(today) !== before) await program.expireBefore(oldestMonth());
+    },
+    async signIn(user, days) {
+      for (let day = 0; day <= days; day++) {
+        await steps.wait(user, Math.min(day, 1));
+        expect(await program.signIn(user)).toEqual(mark(user, today));
+      }
+    },
+    /** A long streak, in fewer calls than signing in would take. */
+    async keepUp(user, days) {
+      for (let left = days; left > 0; left -= 25) {
+        const from = today;
+        await steps.wait(user, Math.min(left, 25));
+        await importDays(user, from, today);
+      }
+    },
+    async makeUp(user, daysAgo) {
+      const date = addDays(today, -daysAgo);
+      const reply = await program.makeUp(user, date);
+      const missing = !datesOf[user].has(date);
+      if (date < lastMonthStart()) return expect(reply).toBe('400 date_too_old');
+      if (missing && makeUpsLeft(user) === 0) return expect(reply).toBe('409 no_make_ups_left');
+      if (missing) makeUpsOf[user].push(monthOf(today));
+      expect(reply).toEqual({ ...mark(user, date), makeUpsLeft: makeUpsLeft(user) });
+    },
+    async fill(user, daysAgo) {
+      const from = [addDays(today, -daysAgo), lastMonthStart()].sort()[1];
+      await importDays(user, from, [addDays(from, daysAgo % 9), today].sort()[0]);
+    },
+    async erase(user) {
+      await program.erase(user);
+      datesOf[user].clear();
+      makeUpsOf[user] = [];
+    },
+    async read(user, daysAgo) {
+      const date = addDays(today, -daysAgo);
+      const month = monthOf(date);
+      const days = daysIn(datesOf[user], month);
+      expect(await program.read(user, { month })).toEqual({
+        month,
+        count: days.length,
+        days,
+        ...streaksOf(datesOf[user], today),
+        makeUpsLeft: makeUpsLeft(user),
+      });
+      const everyone = Object.values(datesOf);
+      expect(await program.usersOn(date)).toBe(everyone.filter((dates) => dates.has(date)).length);
+      expect(await program.usersIn(month)).toBe(everyone.filter((dates) => daysIn(dates, month)[0]).length);
+    },
+  };
+  return steps;
+}
+
+const step = (weight, name, min, max) => ({
+  weight,
+  arbitrary: fc.tuple(fc.constant(name), fc.constantFrom('0', '0', '0', ...USERS), fc.integer({ min, max })),
+});
+
+const history = fc.array(
+  fc.oneof(
+    step(8, 'signIn', 0, 4),
+    step(8, 'wait', 1, 3),
+    step(1, 'wait', 20, 200),
+    step(3, 'keepUp', 10, 170),
+    step(5, 'makeUp', 1, 4),
+    step(1, 'makeUp', 1, 70),
+    step(3, 'fill', 0, 60),
+    step(1, 'erase', 0, 0),
+    step(3, 'read', 0, 85),
+  ),
+  { minLength: 15, maxLength: 30 },
+);
+
+test.each(['text', 'integer'])('with %s ids, any history agrees with a set of dates', async (ids) => {
+  const capacity = ids === 'text' ? 10 : 2000;
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 0, max: 90 }), history, async (offset, chosen) => {
+      const program = await openProgram(backend, {
+        ids,
+        capacity,
+        retentionMonths: RETENTION,
+        makeUpsPerMonth: ALLOWANCE,
+      });
+      const steps = stepsOn(program, addDays('2027-12-01', offset));
+      await steps.wait(undefined, 0);
+      for (const [name, user, amount] of chosen) await steps[name](user, amount);
+      for (const user of USERS) await steps.read(user, 0);
+    }),
+    { seed: ids.length, numRuns: Number(process.env.RUNS ?? 12) },
+  );
+});
