@@ -1,0 +1,47 @@
+import { key } from '../../shared/redis/key.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+
+export const profilesKey = (redis: Redis): string => key(redis, ['reconcile'], 'profiles');
+
+const ofProfile =
+  <Parts extends string[] = []>(name: string) =>
+  (redis: Redis, profile: string, ...parts: Parts): string =>
+    key(redis, ['reconcile', profile], name, ...parts);
+
+export const leaseKey = ofProfile('lease');
+export const ownerKey = ofProfile('owner');
+export const wokenKey = ofProfile('woken');
+export const queueKey = ofProfile('queue');
+/** A run is named by its date, or by `from_to` for a period. */
+export const runKey = ofProfile<[run: string]>('run');
+export const outboxKey = ofProfile('outbox');
+
+export const reconciledKey = ofProfile('reconciled');
+export const unfinishedKey = ofProfile('unfinished');
+export const remainderKey = ofProfile<[date: string]>('remainder');
+export const resolutionsKey = ofProfile<[date: string]>('resolutions');
+export const byKeyKey = ofProfile('by-key');
+export const unarchivedKey = ofProfile('unarchived');
+
+export const INDEXES = ['waiting', 'open', 'cleared', 'resolved'] as const;
+export const indexKey = ofProfile<[index: (typeof INDEXES)[number]]>('index');
+
+export const manifestKey = ofProfile<[date: string]>('pushed');
+export const batchesKey = ofProfile<[date: string]>('batches');
+
+/** The buckets that the two sides' sources of one name share. A new `epoch` begins when a day's records expire. */
+export type Lane = { profile: string; date: string; epoch: string; name: string };
+
+export const BUCKET_PARTS = [
+  'meta',
+  'ours',
+  'theirs',
+  'both',
+  'paired',
+  'ours-repeats',
+  'theirs-repeats',
+] as const;
+export type BucketPart = (typeof BUCKET_PARTS)[number];
+
+export const bucketKey = (redis: Redis, lane: Lane, bucket: number, part: BucketPart): string =>
+  key(redis, ['reconcile', lane.profile, lane.date, lane.name, bucket], lane.epoch, part);

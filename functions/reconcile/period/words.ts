@@ -1,0 +1,35 @@
+import { counted } from '../report/words.ts';
+import type { PeriodSummary, Standing } from './summary.ts';
+
+// What the period's page and the command line both say.
+
+export const STANDING_NAMES: Record<Standing, string> = {
+  open: 'Open',
+  resolved: 'Resolved',
+  carriedIn: 'Carried in',
+  carriedOut: 'Carried out',
+  cleared: 'Cleared',
+};
+
+const daysLeftOut = ({ missingDays, unrecordedDays }: PeriodSummary): number =>
+  missingDays.length + unrecordedDays.length;
+
+export const isSettled = (summary: PeriodSummary): boolean => summary.open + daysLeftOut(summary) === 0;
+
+export function periodVerdict(summary: PeriodSummary): string {
+  const open = summary.open === 0 ? 'Nothing open' : counted(summary.open, 'open difference');
+  return daysLeftOut(summary) === 0
+    ? open
+    : `${open}, ${counted(daysLeftOut(summary), 'day')} not reconciled`;
+}
+
+export function periodWarnings({ missingDays, unrecordedDays, staleDays }: PeriodSummary): string[] {
+  const warnings: [string[], string][] = [
+    [missingDays, 'Missing, and in no figure'],
+    [unrecordedDays, 'Not in the ledger, and so in no figure, until run again'],
+    [staleDays, 'Counted by an earlier report, since the last run failed'],
+  ];
+  return warnings
+    .filter(([dates]) => dates.length > 0)
+    .map(([dates, what]) => `${what}: ${dates.join(', ')}.`);
+}

@@ -1,0 +1,68 @@
+import * as v from 'valibot';
+import { Fault } from '../../../shared/fault.ts';
+import { list, pageQuery, toList } from '../../../shared/http/paging.ts';
+import { route } from '../../../shared/http/route.ts';
+import { pageSorted } from '../../../shared/sets/paging.ts';
+import { figure, MAX_PROFILE_BYTES, MAX_PROFILES } from '../limits.ts';
+import { profileSchema } from '../profile.ts';
+import { deleteProfile, profileNames, saveProfile } from '../profiles.ts';
+import { profileParams, requireProfile } from './common.ts';
+
+const path = '/v1/reconcile/{profile}';
+
+export const profileRoutes = [
+  route({
+    name: 'putProfile',
+    summary: 'Create or replace a profile',
+    method: 'PUT',
+    path,
+    scope: 'reconcile:write',
+    params: profileParams,
+    body: profileSchema,
+    reply: profileSchema,
+    async handle({ params, body, idempotency }, services) {
+      if (Buffer.byteLength(JSON.stringify(body)) > MAX_PROFILE_BYTES) {
+        throw new Fault(
+          'tooLarge',
+          'profile_too_large',
+          `A profile may have at most ${figure(MAX_PROFILE_BYTES)} bytes.`,
+        );
+      }
+      if (await saveProfile(services, params.profile, body, idempotency)) return body;
+      throw new Fault(
+        'conflict',
+        'too_many_profiles',
+        `There may be at most ${figure(MAX_PROFILES)} profiles.`,
+      );
+    },
+  }),
+  route({
+    name: 'getProfile',
+    summary: 'Read a profile',
+    method: 'GET',
+    path,
+    scope: 'reconcile:read',
+    params: profileParams,
+    reply: profileSchema,
+    handle: async ({ params }, services) => (await requireProfile(services, params.profile)).settings,
+  }),
+  route({
+    name: 'deleteProfile',
+    summary: 'Delete a profile, and keep its ledger and reports',
+    method: 'DELETE',
+    path,
+    scope: 'reconcile:write',
+    params: profileParams,
+    handle: ({ params, idempotency }, services) => deleteProfile(services, params.profile, idempotency),
+  }),
+  route({
+    name: 'listProfiles',
+    summary: 'List the names of the profiles',
+    method: 'GET',
+    path: '/v1/reconcile',
+    scope: 'reconcile:read',
+    query: v.strictObject(pageQuery(v.string())),
+    reply: list(v.string()),
+    handle: async ({ query }, services) => toList(pageSorted(await profileNames(services), query)),
+  }),
+];

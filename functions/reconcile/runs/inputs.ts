@@ -1,0 +1,128 @@
+import { Fault } from '../../../shared/fault.ts';
+import { sum } from '../../../shared/lists.ts';
+import { digest } from '../digest.ts';
+import { figure, MAX_FILES, MAX_INPUT_BYTES } from '../limits.ts';
+import type { StoredProfile } from '../profiles.ts';
+import { type Pushed, readingDigest, readManifest, revisionOf } from '../pushed/manifest.ts';
+import type { JobServices } from '../services.ts';
+import { labelOf, type Slot, slotsOf } from '../sources.ts';
+import type { StoredObject } from '../storage/bucket.ts';
+import { inputFolder, NO_TRADES } from '../storage/paths.ts';
+
+/** `label` is its path within the day's folder. */
+type InputFile = StoredObject & { label: string };
+
+/** What has arrived for one source. Files or records count for more than a mark that there were no trades. */
+export type Arrived = { slot: Slot; files: InputFile[]; pushed: Pushed | undefined; noTrades: boolean };
+
+export type Inputs = {
+  sources: Arrived[];
+  /** Sources of which nothing has arrived. */
+  missing: string[];
+  /** Those too, and those still being pushed. The schedule waits for them. */
+  awaited: string[];
+  /** Why these inputs cannot be run, whatever they hold. */
+  refusal: Fault | undefined;
+  /** Changes when any of them does. */
+  digest: string;
+  /** Changes with the profile too. */
+  basis: string;
+};
+
+/** A pushed record in the job's memory, besides its characters. */
+const RECORD_OVERHEAD_BYTES = 150;
+
+const invalid = (code: string, message: string): Fault => new Fault('invalid', code, message);
+const tooLarge = (message: string): Fault => new Fault('tooLarge', 'input_too_large', message);
+
+function refusalOf(
+  { settings }: StoredProfile,
+  sources: Arrived[],
+  strays: string[],
+  memoryBytes: number,
+): Fault | undefined {
+  if (strays.length > 0) {
+    const folders = sources.map(({ slot }) => `${labelOf(slot)}/`).join(', ');
+    return invalid(
+      'unexpected_input',
+      `${strays[0]} belongs to none of the profile's sources (${folders}). Move or remove it.`,
+    );
+  }
+  for (const { slot, files, pushed } of sources) {
+    if (pushed?.received && files.length > 0) {
+      return invalid(
+        'conflicting_input',
+        `${labelOf(slot)} has both pushed records and a file. Empty the one or remove the other.`,
+      );
+    }
+    if (pushed?.received && pushed.reading !== readingDigest(settings, slot)) {
+      return invalid(
+        'profile_changed',
+        `The profile now reads ${labelOf(slot)} differently than when its records were pushed. Empty it and push them again.`,
+      );
+    }
+  }
+  const bytes = sum(sources.flatMap(({ files }) => files.map(({ size }) => size)));
+  if (bytes > MAX_INPUT_BYTES)
+    return tooLarge(
+      `The day's files hold ${figure(bytes)} bytes, past the limit of ${figure(MAX_INPUT_BYTES)} for one run.`,
+    );
+  const held = sum(
+    sources.map(({ pushed }) => (pushed ? pushed.stored * (pushed.longest + RECORD_OVERHEAD_BYTES) : 0)),
+  );
+  if (held > memoryBytes / 2) {
+    return tooLarge(
+      `The pushed records may need ${figure(held)} bytes, past the limit of half the job's memory. Give it more, or send files.`,
+    );
+  }
+  return undefined;
+}
+
+/** Looks at what a day has in S3 and in Redis, and reads none of it. */
+export async function findInputs(
+  services: JobServices,
+  profile: StoredProfile,
+  date: string,
+): Promise<Inputs> {
+  const folder = inputFolder(profile.name, date);
+  const [{ objects, truncated }, manifest] = await Promise.all([
+    services.bucket.list(folder, MAX_FILES),
+    readManifest(services, profile.name, date),
+  ]);
+  // The S3 console makes an empty object for a folder.
+  const files = objects
+    .filter(({ path }) => !path.endsWith('/'))
+    .map((object) => ({ ...object, label: object.path.slice(folder.length) }));
+
+  const sources = slotsOf(profile.settings).map((slot): Arrived => {
+    const own = files.filter(({ label }) => label.startsWith(`${labelOf(slot)}/`));
+    const real = own.filter(({ label }) => label !== `${labelOf(slot)}/${NO_TRADES}`);
+    const pushed = manifest.find((source) => labelOf(source) === labelOf(slot));
+    return { slot, files: real, pushed, noTrades: real.length < own.length };
+  });
+  const strays = [
+    ...files
+      .map(({ label }) => label)
+      .filter((label) => !sources.some(({ slot }) => label.startsWith(`${labelOf(slot)}/`))),
+    ...manifest
+      .filter((source) => source.received > 0 && !sources.some(({ pushed }) => pushed === source))
+      .map((source) => `What was pushed to ${labelOf(source)}`),
+  ];
+  const labels = (lacks: (source: Arrived) => boolean): string[] =>
+    sources.filter((source) => source.files.length === 0 && lacks(source)).map(({ slot }) => labelOf(slot));
+  const inputs = digest([
+    files.map(({ label, etag }) => [label, etag]),
+    manifest.map((source) => [labelOf(source), revisionOf(source)]),
+  ]);
+
+  return {
+    sources,
+    missing: labels(({ pushed, noTrades }) => !pushed && !noTrades),
+    awaited: labels(({ pushed, noTrades }) => !pushed?.sealed && (!noTrades || Boolean(pushed?.received))),
+    refusal: truncated
+      ? tooLarge(`The day has more than the limit of ${figure(MAX_FILES)} files.`)
+      : refusalOf(profile, sources, strays, services.memoryBytes),
+    digest: inputs,
+    basis: digest([inputs, profile.settings]),
+  };
+}

@@ -1,0 +1,144 @@
+import { defineScript } from '../../shared/redis/script.ts';
+import chunkedLua from '../../shared/redis/scripts/chunked.lua';
+import holdsLeaseLua from '../../shared/redis/scripts/holds-lease.lua';
+import addRecordsLua from './scripts/add-records.lua';
+import beginBatchLua from './scripts/begin-batch.lua';
+import decideLua from './scripts/decide.lua';
+import deleteProfileLua from './scripts/delete-profile.lua';
+import emptySourceLua from './scripts/empty-source.lua';
+import finishRunLua from './scripts/finish-run.lua';
+import bucketLua from './scripts/include/bucket.lua';
+import ledgerLua from './scripts/include/ledger.lua';
+import manifestLua from './scripts/include/manifest.lua';
+import markDoneLua from './scripts/mark-done.lua';
+import measureBucketLua from './scripts/measure-bucket.lua';
+import noteOverdueLua from './scripts/note-overdue.lua';
+import ownQueueLua from './scripts/own-queue.lua';
+import readRunLua from './scripts/read-run.lua';
+import requestRunLua from './scripts/request-run.lua';
+import saveProfileLua from './scripts/save-profile.lua';
+import sealSourceLua from './scripts/seal-source.lua';
+import startRunLua from './scripts/start-run.lua';
+import updateLedgerLua from './scripts/update-ledger.lua';
+
+type Flag = 0 | 1;
+export type Keys = [string, ...string[]];
+export type Generations = [ours: number, theirs: number];
+export type BatchRefusal = 'keyReused' | 'emptied' | 'sealed' | 'full' | 'profileChanged';
+
+export const saveProfile = defineScript<
+  [profiles: string],
+  [name: string, json: string, now: number, maxProfiles: number],
+  Flag
+>(saveProfileLua);
+
+export const deleteProfile = defineScript<[profiles: string], [name: string], Flag>(deleteProfileLua);
+
+export const markDone = defineScript<[anchor: string], [done: Flag], Flag>(markDoneLua);
+
+export const beginBatch = defineScript<
+  [manifest: string, batches: string],
+  [
+    side: string,
+    name: string,
+    id: string,
+    fingerprint: string,
+    reading: string,
+    received: number,
+    stored: number,
+    longest: number,
+    tally: string,
+    newEpoch: string,
+    lifetimeMs: number,
+    maxBatches: number,
+    maxRecords: number,
+  ],
+  [outcome: 'begun', epoch: string, leftMs: number, ...Generations] | [outcome: BatchRefusal]
+>(manifestLua, beginBatchLua);
+
+export const sealSource = defineScript<
+  [manifest: string, batches: string],
+  [source: string, expected: number, newEpoch: string, lifetimeMs: number],
+  number
+>(manifestLua, sealSourceLua);
+
+export const emptySource = defineScript<
+  [manifest: string],
+  [side: string, name: string],
+  [epoch: string, ...Generations] | []
+>(manifestLua, emptySourceLua);
+
+export const addRecords = defineScript<
+  Keys,
+  [
+    ...Generations,
+    side: string,
+    batch: string,
+    lifetimeMs: number,
+    identityCells: number,
+    ...records: string[],
+  ],
+  Flag
+>(chunkedLua, bucketLua, addRecordsLua);
+
+export const measureBucket = defineScript<Keys, Generations, number[]>(bucketLua, measureBucketLua);
+
+export const requestRun = defineScript<
+  [queue: string, run: string, woken: string],
+  [run: string, manual: Flag, startBy: number, maxQueued: number],
+  Flag
+>(requestRunLua);
+
+export const readRun = defineScript<
+  [queue: string, run: string, woken: string, lease: string],
+  [run: string, now: number],
+  [activity: 'idle' | 'running' | 'abandoned', outcome: string | null, report: string | null]
+>(readRunLua);
+
+export const ownQueue = defineScript<
+  [lease: string, owner: string, queue: string],
+  [token: string],
+  string[] | null
+>(holdsLeaseLua, ownQueueLua);
+
+export const startRun = defineScript<
+  [owner: string, run: string],
+  [token: string],
+  [attempts: string, manual: string, forced: string, outcome: string | null] | null
+>(holdsLeaseLua, startRunLua);
+
+export const finishRun = defineScript<
+  [owner: string, queue: string, run: string, reconciled: string, unfinished: string, outbox: string],
+  [
+    token: string,
+    run: string,
+    outcome: string,
+    report: string,
+    recorded: Flag,
+    noticeId: string,
+    notice: string,
+  ],
+  1 | null
+>(holdsLeaseLua, finishRunLua);
+
+export const noteOverdue = defineScript<[run: string, outbox: string], [noticeId: string, notice: string], 1>(
+  noteOverdueLua,
+);
+
+export const updateLedger = defineScript<
+  Keys,
+  [token: string, date: string, keys: number, ...changes: (string | number)[]],
+  1 | null
+>(chunkedLua, holdsLeaseLua, ledgerLua, updateLedgerLua);
+
+export const decide = defineScript<
+  Keys,
+  [
+    id: string,
+    decision: string,
+    resolution: string,
+    maxUnarchived: number,
+    ...differences: (string | number)[],
+  ],
+  [outcome: 'decided' | 'unknown' | 'cleared', id: string] | [outcome: 'backlog']
+>(chunkedLua, ledgerLua, decideLua);

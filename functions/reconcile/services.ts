@@ -1,0 +1,22 @@
+import type { Services } from '../../shared/services.ts';
+import type { SendWebhook } from '../../shared/webhook.ts';
+import type { Bucket } from './storage/bucket.ts';
+import type { SignedBucket } from './storage/signed.ts';
+
+/** Asks a job to work off a profile's queue. With `scheduledTime`, it first queues the days that are due. */
+export type Task = { profile: string; scheduledTime?: string };
+
+export interface Starter extends Services {
+  /** Starts the job in an invocation of its own, and does not wait for it. */
+  startJob: (task: Task) => Promise<void>;
+}
+
+export interface ApiServices extends Starter {
+  bucket: SignedBucket;
+}
+
+export interface JobServices extends Starter {
+  bucket: Bucket;
+  sendWebhook: SendWebhook | undefined;
+  memoryBytes: number;
+}

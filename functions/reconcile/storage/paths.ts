@@ -1,0 +1,20 @@
+import { labelOf, type Slot } from '../sources.ts';
+
+// Every S3 key of the function.
+
+/** An object of this name, whatever it holds, says that its source had no trades that day. */
+export const NO_TRADES = 'no-trades';
+
+export const inputFolder = (profile: string, date: string): string => `inputs/${profile}/${date}/`;
+
+export const inputPath = (profile: string, date: string, slot: Slot, file: string): string =>
+  `${inputFolder(profile, date)}${labelOf(slot)}/${file}`;
+
+export const reportPath = (profile: string, run: string, id: string, file: string): string =>
+  `reports/${profile}/${run}/${id}/${file}`;
+
+export const decisionPath = (profile: string, id: string): string => `decisions/${profile}/${id}.json`;
+
+/** The name of a new report or decision, which sorts by time: `20270115T120000Z-1f0c9a7e`. */
+export const stampedId = (now: number, randomId: string): string =>
+  `${new Date(now).toISOString().replace(/[-:]|\.\d+/g, '')}-${randomId.slice(0, 8)}`;

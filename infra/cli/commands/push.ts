@@ -1,0 +1,91 @@
+import { createReadStream, openAsBlob, statSync } from 'node:fs';
+import { blob } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+import { inspect } from '../../../functions/reconcile/match/inspect.ts';
+import type { Profile, SideName } from '../../../functions/reconcile/profile.ts';
+import { readingOf } from '../../../functions/reconcile/read/shape.ts';
+import { addTallies } from '../../../functions/reconcile/read/tally.ts';
+import { counted } from '../../../functions/reconcile/report/words.ts';
+import { Fault } from '../../../shared/fault.ts';
+import { usageFault } from '../files.ts';
+import { printLines } from '../print.ts';
+import { callS3 } from '../runs.ts';
+import { callSuite, path } from '../suite.ts';
+
+export const usage: string = `Usage: tallyset push PROFILE DATE SIDE[/SOURCE] [FILE] [--count N] [--name NAME]
+       tallyset push PROFILE DATE SIDE[/SOURCE] --no-trades
+
+Sends a file, or standard input, as "ours" or "theirs" to the suite that TALLYSET_URL and
+TALLYSET_KEY name. It arrives whole or not at all, and replaces what was last sent this way.
+The schedule runs the day once every source is there; "tallyset run" does so at once.
+
+  --count N      Send nothing unless it has this many rows. Guards against a query cut short
+  --name NAME    Keep it beside the source's other files, under this name
+  --no-trades    Say that the source has no file that day, because it had no trades
+
+Examples:
+  tallyset push shop 2027-01-31 theirs/wechat bill.csv.gz
+  mysql --batch shop < orders.sql | tallyset push shop 2027-01-31 ours --count 1250
+  tallyset push shop 2027-02-06 theirs/wechat --no-trades`;
+
+const OPTIONS = {
+  count: { type: 'string' },
+  name: { type: 'string' },
+  'no-trades': { type: 'boolean' },
+} as const;
+
+/** A pipe is held in memory, since S3 must be told its length. */
+const contentOf = (file: string): Promise<Blob> =>
+  (file === '-'
+    ? blob(process.stdin)
+    : statSync(file).isFile()
+      ? openAsBlob(file)
+      : blob(createReadStream(file))) as Promise<Blob>;
+
+async function checkCount(
+  content: Blob,
+  label: string,
+  { encoding, sheet }: { encoding?: string; sheet?: string },
+  expected: number,
+): Promise<void> {
+  const source = { label, size: content.size, open: () => content.stream() };
+  const { records } = addTallies(await inspect(source, { theirs: { encoding, sheet } }));
+  if (records === expected) return;
+  throw new Fault(
+    'invalid',
+    'wrong_count',
+    `${label} has ${counted(records, 'row')}, not ${expected}. Nothing was sent.`,
+  );
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const [profile = '', date = '', target = '', file = '-', ...rest] = positionals;
+  const [, side, source] = /^(ours|theirs)(?:\/(.+))?$/.exec(target) ?? [];
+  if (!side || rest.length > 0)
+    throw usageFault(`Give a profile, a date, "ours" or "theirs", and one file.\n\n${usage}`);
+  if (!/^\d+$/.test(values.count ?? '0')) throw usageFault('--count takes a whole number.');
+  const day = path`/v1/reconcile/${profile}/runs/${date}`;
+
+  if (values['no-trades']) {
+    if (positionals.length > 3) throw usageFault('Give a file or --no-trades, not both.');
+    await callSuite('PUT', `${day}/no-trades`, { body: { side, source } });
+    printLines(process.stderr, [`Marked ${target} of ${date} as having no trades.`]);
+    return 0;
+  }
+
+  if (file === '-' && process.stdin.isTTY) throw usageFault(`Give a file, or pipe one in.\n\n${usage}`);
+  const [content, label] = [await contentOf(file), file === '-' ? 'standard input' : file];
+  if (content.size === 0)
+    throw usageFault(`${label} is empty, so nothing was sent. For a day with no trades, use --no-trades.`);
+  if (values.count !== undefined) {
+    const settings = await callSuite<Profile>('GET', path`/v1/reconcile/${profile}`);
+    await checkCount(content, label, readingOf(settings, side as SideName, source), Number(values.count));
+  }
+  const { url } = await callSuite<{ url: string }>('POST', `${day}/uploads`, {
+    body: { side, source, file: values.name },
+  });
+  await callS3(url, { method: 'PUT', body: content });
+  printLines(process.stderr, [`Sent ${counted(content.size, 'byte')} as ${target} of ${date}.`]);
+  return 0;
+}

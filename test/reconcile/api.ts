@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { routes } from '../../functions/reconcile/routes.ts';
+import { runJob } from '../../functions/reconcile/runs/work.ts';
+import { openBucket } from '../../functions/reconcile/storage/bucket.ts';
+import { openSignedBucket } from '../../functions/reconcile/storage/signed.ts';
+import { localAwsEnv, startS3 } from '../../infra/local/s3.ts';
+import { createApi } from '../support/api.ts';
+
+let s3 = null;
+
+/**
+ * The function with a bucket of its own. Jobs wait in `tasks` until `settle` runs them, in this process.
+ * `job` replaces any of the job's services.
+ */
+export async function openApi(backend, { job, ...options } = {}) {
+  s3 ??= startS3();
+  const { url } = await s3;
+  Object.assign(process.env, localAwsEnv(url));
+  const bucketName = randomUUID();
+  const bucketUrl = `${url}/${bucketName}`;
+  await fetch(bucketUrl, { method: 'PUT' });
+
+  const tasks = [];
+  const startJob = async (task) => void tasks.push(task);
+  const api = createApi(backend, routes, {
+    ...options,
+    services: () => ({ bucket: openSignedBucket(bucketName), startJob }),
+  });
+  const jobServices = { ...api.services, bucket: openBucket(bucketName), memoryBytes: 2 ** 31, ...job };
+  const invoke = (event, services = {}, remainingMs = 900_000) =>
+    runJob({ ...jobServices, ...services }, event, () => remainingMs);
+
+  async function settle() {
+    while (tasks.length > 0) await invoke(tasks.shift());
+  }
+
+  return {
+    ...api,
+    s3Url: url,
+    bucketName,
+    bucketUrl,
+    tasks,
+    jobServices,
+    invoke,
+    settle,
+    afterExample: settle,
+  };
+}
