@@ -3,7 +3,7 @@ import type { Page } from '../page.ts';
 import type { Redis } from '../redis/redis.ts';
 import type { Idempotency } from '../redis/script.ts';
 import type { Services } from '../services.ts';
-import { DEADLINE_MS, MAX_VISITS, STEP_VISITS } from './limits.ts';
+import { DEADLINE_MS, MAX_VISITS, SMALL_VISITS } from './limits.ts';
 import type { Operation } from './operation.ts';
 import { pageOfScan, type ScanPosition } from './paging.ts';
 import { type Ending, readResult, startCombination } from './scripts.ts';
@@ -62,11 +62,14 @@ async function attempt(
   const job: Job = {
     redis,
     keys: [draft, scratchKey('result', id), ...destination, ...inputs.flat()],
-    args: [operation, stores ? 'store' : output, limit, STEP_VISITS],
+    args: [operation, stores ? 'store' : output, limit],
     idempotency: stores ? idempotency : undefined,
     isLate,
   };
-  const started = await startCombination(redis, { ...job, args: [...job.args, MAX_VISITS, id] });
+  const started = await startCombination(redis, {
+    ...job,
+    args: [...job.args, SMALL_VISITS, MAX_VISITS, id],
+  });
   if (started[0] !== 'large') return started;
   const [, sizes, marks] = started;
   const sized = inputs.map(([key], index) => ({ key, size: sizes[index]! }));

@@ -3,7 +3,9 @@ export const MAX_MEMBERS = 5_000_000;
 
 // Work is counted in visits: reading one member of a set, or looking one up.
 
-/** For one script, which keeps it to a few milliseconds. */
+/** For sets that Redis combines in one command and one round trip. */
+export const SMALL_VISITS = 20_000;
+/** For each step on larger ones, which keeps it to a few milliseconds. */
 export const STEP_VISITS = 8000;
 /** For one request. */
 export const MAX_VISITS = 20_000_000;

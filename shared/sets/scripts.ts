@@ -5,6 +5,7 @@ import type { ScanReply } from './paging.ts';
 import finishLua from './scripts/finish-combination.lua';
 import combination from './scripts/include/combination.lua';
 import lifetimes from './scripts/include/lifetimes.lua';
+import popMembers from './scripts/include/pop.lua';
 import sift from './scripts/include/sift.lua';
 import listLua from './scripts/list-draft.lua';
 import readLua from './scripts/read-result.lua';
@@ -18,12 +19,7 @@ export type CombinationKeys = [
   destinationJournal: string,
   ...inputsAndJournals: string[],
 ];
-export type CombinationArgs = [
-  operation: Operation,
-  output: 'count' | 'list' | 'store',
-  limit: number,
-  stepVisits: number,
-];
+export type CombinationArgs = [operation: Operation, output: 'count' | 'list' | 'store', limit: number];
 
 /** For each journal in turn, its id and how many of its entries are accounted for. */
 export type Marks = (string | number)[];
@@ -36,7 +32,7 @@ export type Ending =
 
 export const startCombination = defineScript<
   CombinationKeys,
-  [...CombinationArgs, maxVisits: number, journalId: string],
+  [...CombinationArgs, smallVisits: number, maxVisits: number, journalId: string],
   Ending | ['large', sizes: number[], marks: Marks]
 >(chunked, lifetimes, combination, startLua);
 
@@ -48,13 +44,14 @@ export const scanIntoDraft = defineScript<
 
 export const finishCombination = defineScript<
   CombinationKeys,
-  [...CombinationArgs, size: number, maxMembers: number, ...marks: Marks],
+  [...CombinationArgs, stepVisits: number, size: number, maxMembers: number, ...marks: Marks],
   Ending | ['behind', size: number, marks: Marks]
 >(chunked, lifetimes, sift, combination, finishLua);
 
 export const listDraft = defineScript<[draft: string, resultList: string], [count: number], number>(
   chunked,
   lifetimes,
+  popMembers,
   listLua,
 );
 

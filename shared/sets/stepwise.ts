@@ -70,7 +70,7 @@ async function catchUp(job: Job, size: number, marks: Marks): Promise<Ending> {
   const { redis, keys, args, idempotency, isLate } = job;
   const step = await finishCombination(redis, {
     keys,
-    args: [...args, size, MAX_MEMBERS, ...marks],
+    args: [...args, STEP_VISITS, size, MAX_MEMBERS, ...marks],
     idempotency,
   });
   if (step[0] !== 'behind') return step;

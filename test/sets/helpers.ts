@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import assert from 'node:assert/strict';
 import { chunks, range } from '../../shared/lists.ts';
 
 /** `m7`, `m8`, … for 7 up to but not including `to`. */
@@ -19,12 +19,12 @@ export async function combined(api, operation, [name, ...others], { limit = 1000
     const cursor = pages.length > 0 ? `&cursor=${pages.at(-1).next}` : '';
     const target = `/v1/sets/${name}/${operation}?limit=${limit}${cursor}`;
     const reply = await api.post(target, { with: others, ...body });
-    expect(reply.status).toBe(200);
-    expect(reply.body.items.length).toBeLessThanOrEqual(limit);
+    assert.equal(reply.status, 200);
+    assert.ok(reply.body.items.length <= limit);
     pages.push(reply.body);
   } while (pages.at(-1).next !== null);
   const items = pages.flatMap((page) => page.items).sort();
-  expect(new Set(pages.map((page) => page.size))).toEqual(new Set([items.length]));
+  for (const { size } of pages) assert.equal(size, items.length);
   return items;
 }
 

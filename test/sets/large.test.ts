@@ -9,7 +9,7 @@ import { combined, expected, fill, membersOf, named } from './helpers.ts';
 
 const backend = await useBackend();
 
-const [A, B] = [named(0, 7000), named(4000, 10_000)];
+const [A, B] = [named(0, 11_000), named(3500, 14_000)];
 
 /** Two callers of one database, which holds sets too large for one step. `other` is never intercepted. */
 async function open() {
@@ -47,10 +47,10 @@ for (const operation of OPERATIONS) {
     const api = openApi(backend);
     const others = range(39).map((index) =>
       operation === 'intersection'
-        ? named(index, 400 + index)
-        : named(15 * index, 15 * index + 10 + index * 9),
+        ? named(index, 600 + index)
+        : named(15 * index, 15 * index + 10 + index * 25),
     );
-    const lists = [named(20, 1500), ...others];
+    const lists = [named(20, 1900), ...others];
     await fill(api, { ...lists });
     expect(await combined(api, operation, Object.keys(lists))).toEqual(expected(operation, lists));
   });
@@ -59,7 +59,7 @@ for (const operation of OPERATIONS) {
     const { api, other } = await open();
     const model = { a: new Set(A), b: new Set(B) };
     const random = seededRandom(5);
-    const some = (count) => range(count).map(() => `m${Math.floor(random() * 12_000)}`);
+    const some = (count) => range(count).map(() => `m${Math.floor(random() * 16_000)}`);
     let published = false;
 
     beforeEachTrip(api, async (trip, [[command]]) => {
@@ -84,7 +84,7 @@ for (const operation of OPERATIONS) {
 
 testOnRealRedis('simultaneous stores into one input both take effect', async () => {
   const { api, other } = await open();
-  const C = named(20_000, 26_000);
+  const C = named(20_000, 30_000);
   await fill(api, { c: C });
   await Promise.all([
     api.post('/v1/sets/a/union', { with: ['b'], store: 'a' }),
@@ -155,7 +155,7 @@ testOnRealRedis('a store that loses any reply is whole or absent, and a retry ap
     });
     failed = (await store()).status === 503;
     api.intercept();
-    expect([7000, 3000]).toContain((await api.get('/v1/sets/a')).body.size);
+    expect([11_000, 3000]).toContain((await api.get('/v1/sets/a')).body.size);
     expect((await store()).body.size).toBe(3000);
     expect(await membersOf(api, 'a')).toEqual(expected('difference', [B, A]));
   }

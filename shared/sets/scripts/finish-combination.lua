@@ -1,10 +1,10 @@
 -- Corrects the draft for members that changed while the inputs were read. Once none is left, the draft is the
 -- result for this very instant, and is published if it is to be stored.
--- KEYS, ARGV: see include/combination.lua; then the draft's size so far, the most members allowed,
---   and for each journal its id and how much of it has been read
+-- KEYS, ARGV: see include/combination.lua; then visits allowed in one step, the draft's size so far,
+--   the most members allowed, and for each journal its id and how much of it has been read
 -- Returns: {'counted', size}, {'stored', size, first SSCAN reply}, {'behind', size, the journals' new marks},
 --   {'tooLarge'}, or {'disturbed'} if an input was replaced or the draft has lost a write
-local size, maxMembers = tonumber(ARGV[5]), tonumber(ARGV[6])
+local stepVisits, size, maxMembers = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6])
 if redis.call('SCARD', draft) ~= size then return { 'disturbed' }, 'unfinished' end
 
 local room = math.ceil(stepVisits / #inputs)

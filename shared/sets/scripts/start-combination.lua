@@ -1,8 +1,8 @@
 -- Combines small sets at once. For large ones, opens a journal of the changes to each input.
--- KEYS, ARGV: see include/combination.lua; then visits allowed in all, an id for new journals
+-- KEYS, ARGV: see include/combination.lua; then visits allowed in one command, and in all; an id for new journals
 -- Returns: {'counted', size}, {'listed', size, first page}, {'stored', size, first SSCAN reply}, {'tooMuchWork'},
 --   or {'large', the inputs' sizes, the id and length of each journal}
-local maxVisits, newId = tonumber(ARGV[5]), ARGV[6]
+local smallVisits, maxVisits, newId = tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6]
 
 local sizes, total = {}, 0
 for index, input in ipairs(inputs) do
@@ -14,7 +14,7 @@ if operation == 'intersection' then command, visits = 'SINTER', math.min(unpack(
 if operation == 'difference' then command, visits = 'SDIFF', sizes[1] * #inputs end
 if visits > maxVisits then return { 'tooMuchWork' } end
 
-if visits > stepVisits then
+if visits > smallVisits then
   local marks = {}
   for index, journal in ipairs(journals) do
     local id = redis.call('LINDEX', journal, 0)
