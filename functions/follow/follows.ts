@@ -1,0 +1,88 @@
+import { sum } from '../../shared/lists.ts';
+import { claim } from '../../shared/redis/idempotency.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
+import type { Idempotency } from '../../shared/redis/script.ts';
+import type { Services } from '../../shared/services.ts';
+import { byFollower, type Edge, type Fan, inWaves } from './edges.ts';
+import { withIntent } from './intents.ts';
+import { followingKeys, intentsKey } from './keys.ts';
+import { MAX_FOLLOWING } from './limits.ts';
+import { type EdgeState, edgeState, mirror, readStates } from './mirror.ts';
+import { addFollowing, removeFollowing, type Written } from './scripts.ts';
+
+interface Added {
+  added: number;
+  /** Followers whom the edges would take past the cap. None of their edges is added. */
+  refused: string[];
+}
+
+/** An answer that came from a receipt may be out of date, so its edges are read afresh. */
+async function mirrorWritten(
+  redis: Redis,
+  callId: string,
+  exists: boolean,
+  writes: [Fan, Written][],
+): Promise<void> {
+  const fresh: EdgeState[] = [];
+  const replayed: Fan[] = [];
+  for (const [[follower, followed], [writer, , unfollows]] of writes) {
+    if (writer !== callId) replayed.push([follower, followed]);
+    else for (const other of followed) fresh.push(edgeState(follower, other, exists, unfollows));
+  }
+  await mirror(redis, [...fresh, ...(await readStates(redis, replayed))]);
+}
+
+function addEdges(services: Services, edges: Edge[], idempotency?: Idempotency): Promise<Added> {
+  const { redis } = services;
+  const fans = byFollower(edges);
+  return withIntent(services, edges, async (callId) => {
+    const replies = await inWaves(fans, (wave) =>
+      addFollowing.many(
+        redis,
+        wave.map(([follower, followed]) => ({
+          keys: followingKeys(redis, follower),
+          args: [callId, MAX_FOLLOWING, ...followed],
+          idempotency,
+        })),
+      ),
+    );
+    const writes = replies.flatMap((written, index): [Fan, Written][] =>
+      written ? [[fans[index]!, written]] : [],
+    );
+    await mirrorWritten(redis, callId, true, writes);
+    return {
+      added: sum(writes.map(([, [, added]]) => added)),
+      refused: fans.filter((_, index) => !replies[index]).map(([follower]) => follower),
+    };
+  });
+}
+
+export async function follow(
+  services: Services,
+  edge: Edge,
+  idempotency?: Idempotency,
+): Promise<{ outcome: 'followed' | 'unchanged' | 'atLimit' }> {
+  const { added, refused } = await addEdges(services, [edge], idempotency);
+  return { outcome: refused.length > 0 ? 'atLimit' : added ? 'followed' : 'unchanged' };
+}
+
+/** False if there was no such edge. */
+export function unfollow(services: Services, edge: Edge, idempotency?: Idempotency): Promise<boolean> {
+  const { redis } = services;
+  const [follower, followed] = edge;
+  return withIntent(services, [edge], async (callId) => {
+    const keys = followingKeys(redis, follower);
+    const written = await removeFollowing(redis, { keys, args: [callId, followed], idempotency });
+    await mirrorWritten(redis, callId, false, [[[follower, [followed]], written]]);
+    return written[1] === 1;
+  });
+}
+
+export async function importEdges(
+  services: Services,
+  edges: Edge[],
+  idempotency?: Idempotency,
+): Promise<Added> {
+  await claim(services.redis, intentsKey(services.redis), idempotency);
+  return edges.length === 0 ? { added: 0, refused: [] } : addEdges(services, edges, idempotency);
+}

@@ -1,0 +1,67 @@
+import type { Page } from '../../shared/page.ts';
+import type { Services } from '../../shared/services.ts';
+import { combineApart } from '../../shared/sets/apart.ts';
+import type { Operation } from '../../shared/sets/operation.ts';
+import { type PageRequest, pageMembers, pageSorted, type ScanPosition } from '../../shared/sets/paging.ts';
+import { followersKey, followingKey } from './keys.ts';
+
+// Redis walks the smaller side of an intersection, so the cap on `following` bounds every read here.
+
+export type SizedPage = Page<string, string> & { size: number };
+
+const sizedPage = (members: string[], request: PageRequest<string>): SizedPage => ({
+  size: members.length,
+  ...pageSorted(members, request),
+});
+
+export async function countsOf(
+  { redis }: Services,
+  user: string,
+): Promise<{ following: number; followers: number; friends: number }> {
+  const keys = [followingKey(redis, user), followersKey(redis, user)] as const;
+  const [following, followers, friends] = await redis.pipeline<[number, number, number]>([
+    ['SCARD', keys[0]],
+    ['SCARD', keys[1]],
+    ['SINTERCARD', 2, ...keys],
+  ]);
+  return { following, followers, friends };
+}
+
+export async function relationOf(
+  { redis }: Services,
+  user: string,
+  other: string,
+): Promise<{ following: boolean; followedBy: boolean; friends: boolean }> {
+  const [there, back] = await redis.pipeline<number[]>([
+    ['SISMEMBER', followingKey(redis, user), other],
+    ['SISMEMBER', followingKey(redis, other), user],
+  ]);
+  return { following: there === 1, followedBy: back === 1, friends: there === 1 && back === 1 };
+}
+
+export const listSide = (
+  { redis }: Services,
+  user: string,
+  side: 'following' | 'followers',
+  request: PageRequest<ScanPosition>,
+): Promise<Page<string, ScanPosition>> =>
+  pageMembers(redis, (side === 'following' ? followingKey : followersKey)(redis, user), request);
+
+export const listFriends = async (
+  { redis }: Services,
+  user: string,
+  request: PageRequest<string>,
+): Promise<SizedPage> =>
+  sizedPage(await redis.call(['SINTER', followingKey(redis, user), followersKey(redis, user)]), request);
+
+/** Combines whom two users follow. */
+export const listCombined = async (
+  { redis }: Services,
+  operation: Operation,
+  [first, second]: [string, string],
+  request: PageRequest<string>,
+): Promise<SizedPage> =>
+  sizedPage(
+    await combineApart(redis, operation, [followingKey(redis, first), followingKey(redis, second)]),
+    request,
+  );

@@ -1,0 +1,52 @@
+import { MINUTE_MS } from '../../shared/calendar.ts';
+import { chunks } from '../../shared/lists.ts';
+import type { Services } from '../../shared/services.ts';
+import { byFollower, type Edge } from './edges.ts';
+import { intentsKey } from './keys.ts';
+import { mirror, readStates } from './mirror.ts';
+
+// A call names its edges in one shared log before it changes them, and strikes them out once both sides agree.
+// What a dead call leaves there is all that the sweep has to look at.
+
+const EDGES_PER_INTENT = 100;
+const INTENTS_PER_READ = 50;
+/** By then API Gateway's 30 seconds are long over, so the call can write no more. */
+const ABANDONED_AFTER_MS = MINUTE_MS;
+const RESERVE_MS = 20_000;
+
+export async function withIntent<Result>(
+  { redis, now, randomId }: Services,
+  edges: Edge[],
+  change: (callId: string) => Promise<Result>,
+): Promise<Result> {
+  const callId = randomId();
+  const intents = chunks(edges, EDGES_PER_INTENT).map((part) => JSON.stringify([callId, ...part]));
+  await redis.call(['ZADD', intentsKey(redis), ...intents.flatMap((intent) => [now(), intent])]);
+  const result = await change(callId);
+  await redis.call(['ZREM', intentsKey(redis), ...intents]);
+  return result;
+}
+
+/** Mirrors the edges of calls that died. Those that fail stay for the next sweep, and hold up no later ones. */
+export async function sweep({ redis, now }: Services, remainingMs: () => number): Promise<{ edges: number }> {
+  const key = intentsKey(redis);
+  const abandoned = ['-inf', now() - ABANDONED_AFTER_MS, 'BYSCORE'];
+  const failures: unknown[] = [];
+  let swept = 0;
+  let intents: string[];
+  do {
+    const skipped = failures.length * INTENTS_PER_READ;
+    intents = await redis.call(['ZRANGE', key, ...abandoned, 'LIMIT', skipped, INTENTS_PER_READ]);
+    if (intents.length === 0) break;
+    const edges = intents.flatMap((intent): Edge[] => JSON.parse(intent).slice(1));
+    try {
+      await mirror(redis, await readStates(redis, byFollower(edges)));
+      await redis.call(['ZREM', key, ...intents]);
+      swept += edges.length;
+    } catch (error) {
+      failures.push(error);
+    }
+  } while (intents.length === INTENTS_PER_READ && remainingMs() > RESERVE_MS);
+  if (failures.length > 0) throw failures[0];
+  return { edges: swept };
+}

@@ -1,0 +1,5 @@
+-- Tells which of some users a user follows.
+-- KEYS: following, unfollows
+-- ARGV: the other users
+-- Returns: {1 or 0 for each, how often the user has unfollowed}
+return { redis.call('SMISMEMBER', KEYS[1], unpack(ARGV)), tonumber(redis.call('GET', KEYS[2]) or 0) }
