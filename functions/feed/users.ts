@@ -1,0 +1,90 @@
+import { pairs, type Redis } from '../../shared/redis/redis.ts';
+import type { Idempotency } from '../../shared/redis/script.ts';
+import type { Command } from '../../shared/redis/transport.ts';
+import type { Services } from '../../shared/services.ts';
+import { HISTORY_FIELD, markField, userKey } from './keys.ts';
+import { INTEREST_SECONDS, MAX_INTERESTS } from './limits.ts';
+import { forget, view } from './scripts.ts';
+
+export interface Interest {
+  category: string;
+  interest: number;
+}
+
+/** How far a user is through a pool. There is none while random samples still find unseen items. */
+export interface Mark {
+  /** The user has seen every item up to this number. */
+  number: string;
+  /** Nothing was left at the last look. Only a hint, since items may have been added. */
+  drained: boolean;
+}
+
+interface Reader {
+  interests: Interest[];
+  /** Empty while the user has no history. */
+  historyId: string;
+  markOf: (pool: string) => Mark | undefined;
+}
+
+const readInterests = (redis: Redis, user: string): Command => [
+  'ZRANGE',
+  userKey(redis, user, 'interests'),
+  0,
+  -1,
+  'REV',
+  'WITHSCORES',
+];
+
+const toInterests = (flat: string[]): Interest[] =>
+  pairs(flat).map(([category, interest]) => ({ category, interest: Number(interest) }));
+
+export async function loadReader(redis: Redis, user: string): Promise<Reader> {
+  const [interests, fields] = await redis.pipeline<[string[], string[]]>([
+    readInterests(redis, user),
+    ['HGETALL', userKey(redis, user, 'marks')],
+  ]);
+  const marks = new Map(pairs(fields));
+  return {
+    interests: toInterests(interests),
+    historyId: marks.get(HISTORY_FIELD) ?? '',
+    markOf(pool) {
+      const [number, drained] = marks.get(markField(pool))?.split(' ') ?? [];
+      return number === undefined ? undefined : { number, drained: drained !== undefined };
+    },
+  };
+}
+
+export async function describeUser(
+  { redis }: Services,
+  user: string,
+): Promise<{ interests: Interest[]; seen: number }> {
+  const [interests, seen] = await redis.pipeline<[string[], number]>([
+    readInterests(redis, user),
+    ['SCARD', userKey(redis, user, 'seen')],
+  ]);
+  return { interests: toInterests(interests), seen };
+}
+
+export const recordView = (
+  { redis }: Services,
+  user: string,
+  { category, weight }: { category: string; weight: number },
+  idempotency?: Idempotency,
+): Promise<number> =>
+  view(redis, {
+    keys: [userKey(redis, user, 'interests')],
+    args: [category, weight, MAX_INTERESTS, INTEREST_SECONDS],
+    idempotency,
+  });
+
+/** False if there was nothing to forget. */
+export async function forgetUser(
+  { redis }: Services,
+  user: string,
+  what: 'history' | 'everything',
+  idempotency?: Idempotency,
+): Promise<boolean> {
+  const keys: [string, ...string[]] = [userKey(redis, user, 'seen'), userKey(redis, user, 'marks')];
+  if (what === 'everything') keys.push(userKey(redis, user, 'interests'));
+  return (await forget(redis, { keys, args: [], idempotency })) === 1;
+}
