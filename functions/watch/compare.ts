@@ -1,10 +1,9 @@
 import { chunks } from '../../shared/lists.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import { bytesOf, entryOf, isSupported, largeEntry, unsupportedEntry } from './entry.ts';
-import { snapshotKey } from './keys.ts';
 import { digestOf } from './large-values.ts';
 import { MAX_VALUE_BYTES, MAX_VALUE_MEMBERS, PAGE_BYTES, PAGE_KEYS } from './limits.ts';
-import { findMissing, type RawValue, readSnapshot, readValues, type SomeKeys } from './scripts.ts';
+import { type RawValue, readSnapshot, readValues, type SomeKeys } from './scripts.ts';
 import type { WatchServices } from './services.ts';
 
 /** A key's entry in the snapshot, and as it is now. Null stands for no key. */
@@ -16,19 +15,21 @@ export interface Comparison {
 
 /** Scripts of one key each share no budget, so it is their number that bounds a reply. */
 const CLUSTER_PAGE_KEYS = 250;
+const EXISTS_KEYS = 200;
 /** Keeps a step's commit well under a request's limit. */
 const MAX_CHANGED_CHARACTERS = 2 * PAGE_BYTES;
 
 const isCluster = (redis: Redis): boolean => redis.transport.kind === 'cluster';
 
-/** On a cluster, a script cannot cross slots. */
-const groupsOf = (redis: Redis, keys: string[]): SomeKeys[] =>
-  chunks(keys, isCluster(redis) ? 1 : PAGE_KEYS) as SomeKeys[];
+/** On a cluster, a command cannot cross slots. */
+const groupsOf = (redis: Redis, keys: string[], size: number): SomeKeys[] =>
+  chunks(keys, isCluster(redis) ? 1 : size) as SomeKeys[];
 
-export async function missingAmong({ watched }: WatchServices, keys: string[]): Promise<string[]> {
-  const calls = groupsOf(watched, keys).map((group) => ({ keys: group, args: [] as [] }));
-  const missing = (await findMissing.many(watched, calls)).flat();
-  return keys.filter((_, index) => missing[index]);
+/** EXISTS only counts, so a missing key puts its whole group in doubt. */
+export async function maybeMissing({ watched }: WatchServices, keys: string[]): Promise<string[]> {
+  const groups = groupsOf(watched, keys, EXISTS_KEYS);
+  const counts = await watched.pipeline<number[]>(groups.map((group) => ['EXISTS', ...group]));
+  return groups.filter((group, index) => counts[index]! < group.length).flat();
 }
 
 function currentEntry(
@@ -46,25 +47,25 @@ function currentEntry(
   return digestOf(services, key, type, size).then((digest) => largeEntry(type, size, digest, old));
 }
 
-/** Compares the first of `queue`, at least one, and as many as fit a step's memory and the time. */
+/** Compares the first of a page of keys: at least one, and as many as fit a step's memory and the time. */
 export async function compare(
   services: WatchServices,
-  id: string,
+  snapshotPrefix: string,
   queue: string[],
   hasTime: () => boolean,
 ): Promise<Comparison[]> {
   if (queue.length === 0) return [];
   const { redis, watched } = services;
-  const keys = queue.slice(0, isCluster(watched) ? CLUSTER_PAGE_KEYS : PAGE_KEYS);
+  const keys = isCluster(watched) ? queue.slice(0, CLUSTER_PAGE_KEYS) : queue;
   const args: [number, number, number] = [PAGE_BYTES, MAX_VALUE_BYTES, MAX_VALUE_MEMBERS];
   const [entries, groups] = await Promise.all([
     readSnapshot(redis, {
-      keys: keys.map((key) => snapshotKey(redis, id, key)) as SomeKeys,
-      args: [2 * PAGE_BYTES],
+      keys: keys.map((key) => snapshotPrefix + key) as SomeKeys,
+      args: [PAGE_BYTES],
     }),
     readValues.many(
       watched,
-      groupsOf(watched, keys).map((group) => ({ keys: group, args })),
+      groupsOf(watched, keys, PAGE_KEYS).map((group) => ({ keys: group, args })),
     ),
   ]);
 

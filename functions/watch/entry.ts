@@ -32,6 +32,9 @@ export function textOf(base64: string): string | undefined {
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
+/** 52 bits, so that two can be added exactly. */
+export const shortHash = (text: string): number => Number.parseInt(hash('sha256', text).slice(0, 13), 16);
+
 const byFirst = ([a]: string[], [b]: string[]): number => (a! < b! ? -1 : 1);
 
 /** JSON has no infinity, so `inf` and `-inf` stay text. */

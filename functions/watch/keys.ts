@@ -24,11 +24,5 @@ export const deliveryLeaseKey = (redis: Redis, id: string): string =>
 export const awaitedKey = (redis: Redis, id: string, caller: string): string =>
   key(redis, ['watch', id], 'awaited', caller);
 
-/** What a watched key held when it was last read. */
-export const snapshotKey = (redis: Redis, id: string, watchedKey: string): string =>
-  key(redis, ['watch', id], 's', watchedKey);
-
-export const snapshotPrefix = (redis: Redis, id: string): string => snapshotKey(redis, id, '');
-
-export const watchedKeyOf = (snapshot: string, prefix: string): string =>
-  decodeURIComponent(snapshot.slice(prefix.length));
+/** Followed by a watched key's name, unescaped since it comes last, it holds what that key was last seen to hold. */
+export const snapshotPrefix = (redis: Redis, id: string): string => key(redis, ['watch', id], 's', '');

@@ -28,6 +28,7 @@ async function nodesById(redis: Redis): Promise<Map<string, Redis>> {
 
 /** The keys under a literal prefix, on every primary. */
 export class Keyspace {
+  readonly prefix: string;
   readonly #redis: Redis;
   readonly #pattern: string;
   readonly #decode: (reply: string) => string;
@@ -35,6 +36,7 @@ export class Keyspace {
 
   /** `decode` undoes the connection's encoding of a cursor. */
   constructor(redis: Redis, prefix: string, decode: (reply: string) => string = String) {
+    this.prefix = prefix;
     this.#redis = redis;
     this.#pattern = `${prefix.replace(/[\\*?[\]]/g, '\\$&')}*`;
     this.#decode = decode;

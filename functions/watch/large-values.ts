@@ -3,7 +3,7 @@ import { Fault } from '../../shared/fault.ts';
 import { sum } from '../../shared/lists.ts';
 import { pairs } from '../../shared/redis/redis.ts';
 import type { Command } from '../../shared/redis/transport.ts';
-import { bytesOf } from './entry.ts';
+import { bytesOf, shortHash } from './entry.ts';
 import { LARGE_VALUE_MS, MAX_VALUE_MEMBERS, PAGE_BYTES } from './limits.ts';
 import type { WatchServices } from './services.ts';
 
@@ -54,9 +54,6 @@ async function digestScanned(read: Read, key: string, type: string): Promise<str
   const distinct = new Float64Array(hashes).sort().filter((each, index, all) => each !== all[index - 1]);
   return hash('sha256', distinct, 'base64url');
 }
-
-/** 52 bits, so that two can be added exactly. */
-export const shortHash = (text: string): number => Number.parseInt(hash('sha256', text).slice(0, 13), 16);
 
 /** Undefined for a value that cannot be read: too many members, too slow, a member past the reply limit. */
 export async function digestOf(

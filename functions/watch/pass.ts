@@ -1,12 +1,11 @@
 import { type Lease, releaseLease, takeLease } from '../../shared/redis/lease.ts';
-import { type Comparison, compare, missingAmong } from './compare.ts';
+import { type Comparison, compare, maybeMissing } from './compare.ts';
 import { bytesOf, changeOf, textOf } from './entry.ts';
-import { logKey, progressKey, scanLeaseKey, snapshotKey, snapshotPrefix, watchedKeyOf } from './keys.ts';
+import { logKey, progressKey, scanLeaseKey, snapshotPrefix } from './keys.ts';
 import { Keyspace, type Position, START } from './keyspace.ts';
-import { shortHash } from './large-values.ts';
 import { LEASE_MS, MAX_KEY_BYTES, PAGE_KEYS, TURN_MS } from './limits.ts';
 import { batchesOf } from './log.ts';
-import { type Pass, type Progress, readProgress } from './progress.ts';
+import { type Pass, type Progress, readProgress, tally } from './progress.ts';
 import { commitStep } from './scripts.ts';
 import type { WatchServices } from './services.ts';
 import type { Watch } from './watches.ts';
@@ -19,13 +18,12 @@ interface Turn {
   progress: Progress;
   watchedKeys: Keyspace;
   snapshot: Keyspace;
+  /** Shrinks while values are heavy, so that a step does not ask for many more keys than it can take. */
+  pageKeys: number;
   hasTime: () => boolean;
 }
 
 type Listing = Pick<Pass, 'position' | 'queue' | 'skipped'>;
-
-const HASHES = 2 ** 52;
-const plus = (total: number, hash: number): number => (total + hash) % HASHES;
 
 async function listWatched({ watchedKeys, hasTime }: Turn, from: Position): Promise<Listing> {
   const { keys, next } = await watchedKeys.page(from, hasTime);
@@ -36,51 +34,46 @@ async function listWatched({ watchedKeys, hasTime }: Turn, from: Position): Prom
   return { position: next, queue, skipped: keys.length - queue.length };
 }
 
-async function listMissing({ services, watch, snapshot, hasTime }: Turn, from: Position): Promise<Listing> {
+async function listMissing({ services, snapshot, hasTime }: Turn, from: Position): Promise<Listing> {
   const { keys, next } = await snapshot.page(from, hasTime);
-  const prefix = snapshotPrefix(services.redis, watch.id);
-  const known = keys.map((key) => watchedKeyOf(key, prefix));
-  return { position: next, queue: await missingAmong(services, known), skipped: 0 };
+  const known = keys.map((key) => key.slice(snapshot.prefix.length));
+  return { position: next, queue: await maybeMissing(services, known), skipped: 0 };
 }
 
 /** Compares one page while it lists the next. Returns what differs. */
 async function step(turn: Turn, pass: Pass): Promise<Comparison[]> {
-  const { services, watch, progress, hasTime } = turn;
+  const { services, snapshot, progress, hasTime } = turn;
+  const offered = pass.queue.slice(0, turn.pageKeys);
   const list = pass.phase === 'scan' ? listWatched : listMissing;
   const [comparisons, listing] = await Promise.all([
-    compare(services, watch.id, pass.queue, hasTime),
+    compare(services, snapshot.prefix, offered, hasTime),
     pass.position && pass.queue.length <= PAGE_KEYS ? list(turn, pass.position) : undefined,
   ]);
 
+  const tookAll = comparisons.length === offered.length;
+  turn.pageKeys = Math.min(PAGE_KEYS, 2 * (tookAll ? turn.pageKeys : comparisons.length));
   pass.queue = pass.queue.slice(comparisons.length);
   if (listing) {
     pass.queue = [...new Set(pass.queue.concat(listing.queue))];
     pass.position = listing.position;
     pass.skipped += listing.skipped;
   }
-  for (const { key, old, current } of comparisons) {
-    const hash = shortHash(key);
-    const added = Number(current !== null) - Number(old !== null);
-    if (current !== null) pass.met = plus(pass.met, hash);
-    if (added) progress.checksum = plus(progress.checksum, added > 0 ? hash : HASHES - hash);
-    progress.keys += added;
-  }
+  for (const { key, old, current } of comparisons) tally(progress, key, old !== null, current !== null);
   return comparisons.filter(({ old, current }) => old !== current);
 }
 
-/** Moves on to the sweep, or ends the pass, when the time has come. */
+/** At the end of a phase, moves on to the sweep or ends the pass. */
 function settle({ services, progress }: Turn, pass: Pass): void {
-  const phaseIsOver = pass.position === null && pass.queue.length === 0;
-  if (pass.phase === 'scan' && !phaseIsOver) return;
-  if (pass.met === progress.checksum || (pass.phase === 'sweep' && phaseIsOver)) {
-    progress.pass = undefined;
-    progress.passes++;
-    progress.endedAt = services.now();
-    progress.skipped = pass.skipped;
-  } else if (phaseIsOver) {
+  if (pass.position || pass.queue.length > 0) return;
+  if (pass.phase === 'scan' && pass.met !== progress.checksum) {
     pass.phase = 'sweep';
     pass.position = START;
+    return;
   }
+  progress.pass = undefined;
+  progress.passes++;
+  progress.endedAt = services.now();
+  progress.skipped = pass.skipped;
 }
 
 /** False if the lease is lost, and then nothing is stored. */
@@ -96,7 +89,7 @@ async function commit(turn: Turn, differing: Comparison[], isBaseline: boolean):
       lease.key,
       progressKey(redis, watch.id),
       logKey(redis, watch.id),
-      ...differing.map(({ key }) => snapshotKey(redis, watch.id, key)),
+      ...differing.map(({ key }) => turn.snapshot.prefix + key),
     ],
     args: [
       lease.token,
@@ -147,6 +140,7 @@ export async function takeTurn(
       progress,
       watchedKeys: new Keyspace(watched, watch.prefix, (cursor) => bytesOf(cursor).toString()),
       snapshot: new Keyspace(redis, snapshotPrefix(redis, watch.id)),
+      pageKeys: PAGE_KEYS,
       hasTime: () => now() < startedAt + TURN_MS,
     };
     return await work(turn, progress.pass);

@@ -57,9 +57,9 @@ async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
   let progress = await readProgress(services, watch);
   let delivered = send(watch, progress.logEnd);
 
-  async function turn(): Promise<Progress | 'gone' | undefined> {
+  async function turn(): Promise<Progress | 'over' | undefined> {
     const current = await findWatch(services, listed.name);
-    if (current?.id !== listed.id || now() >= endsAt) return 'gone';
+    if (current?.id !== listed.id || now() >= endsAt) return 'over';
     watch = current;
     return takeTurn(services, current, (latest) => dueAt(current, latest, startedAt) <= now());
   }
@@ -67,7 +67,7 @@ async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
   for (let due = dueAt(watch, progress, startedAt); Math.max(due, now()) < endsAt; ) {
     if (due > now()) await sleep(due - now());
     const reached = await inTurn(turn).catch(fail);
-    if (reached === 'gone') break;
+    if (reached === 'over') break;
     progress = reached ?? progress;
     if (reached) delivered = send(watch, progress.logEnd);
     due = reached ? dueAt(watch, progress, startedAt) : now() + RETRY_MS;

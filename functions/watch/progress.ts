@@ -1,4 +1,5 @@
 import type { Services } from '../../shared/services.ts';
+import { shortHash } from './entry.ts';
 import { progressKey } from './keys.ts';
 import type { Position } from './keyspace.ts';
 import type { Watch } from './watches.ts';
@@ -29,6 +30,17 @@ export interface Progress {
   skipped: number;
   /** The id of the newest change. */
   logEnd: number;
+}
+
+const HASHES = 2 ** 52;
+
+/** Counts a key that the pass under way has compared. A count alone would let a key met twice hide a deleted one. */
+export function tally(progress: Progress, key: string, existed: boolean, exists: boolean): void {
+  const hash = shortHash(key);
+  if (exists) progress.pass!.met = (progress.pass!.met + hash) % HASHES;
+  if (exists === existed) return;
+  progress.checksum = (progress.checksum + (exists ? hash : HASHES - hash)) % HASHES;
+  progress.keys += exists ? 1 : -1;
 }
 
 /** Ids start from the clock, so that one kept from an earlier watch of this name is seen to be too old. */

@@ -2,7 +2,6 @@ import { defineScript } from '../../shared/redis/script.ts';
 import holdsLease from '../../shared/redis/scripts/holds-lease.lua';
 import commitStepLua from './scripts/commit-step.lua';
 import deleteWatchLua from './scripts/delete-watch.lua';
-import findMissingLua from './scripts/find-missing.lua';
 import getWithin from './scripts/include/get-within.lua';
 import readLogLua from './scripts/read-log.lua';
 import readSnapshotLua from './scripts/read-snapshot.lua';
@@ -32,8 +31,6 @@ export const readValues = defineScript<
   [budget: number, maxBytes: number, maxMembers: number],
   RawValue[]
 >(getWithin, readValuesLua);
-
-export const findMissing = defineScript<SomeKeys, [], (0 | 1)[]>(findMissingLua);
 
 export const readSnapshot = defineScript<SomeKeys, [budget: number], (string | null)[]>(
   getWithin,

@@ -7,6 +7,9 @@ import { functionEnv, loadBuilt, startBenchBackend } from './support/stack.ts';
 
 // `--full` adds the million keys, and gives the plain poller every key in place of a tenth.
 const full = process.argv.includes('--full');
+// Lambda's runtime sizes the heap by the function's memory. Left alone, V8 sizes it by the machine's,
+// and on a large one fills 128 MB more with garbage.
+const LAMBDA_HEAP = ['--max-semi-space-size=12', '--max-old-space-size=231'];
 const env = { WATCH_PREFIXES: 'app:' };
 
 const backend = await startBenchBackend();
@@ -90,17 +93,23 @@ for (const [name, count, command] of [
   rows.push(await measure(`Unchanged ${name}`, count));
 }
 
-/** Runs the built job in a process of its own until it has made `passes`. Returns the most memory that it used, in MB. */
+/**
+ * Runs the built job in a process of its own until it has made `passes`. Returns its peak memory in MB,
+ * which is sampled because Linux starts a child's maxRSS from its parent's.
+ */
 async function jobMegabytes(passes) {
-  const script = `const { handler } = await import('${await buildFunction('watch', 'job')}/job.mjs');
+  const script = `let most = 0;
+    const sample = () => (most = Math.max(most, process.memoryUsage.rss()));
+    setInterval(sample, 5).unref();
+    const { handler } = await import('${await buildFunction('watch', 'job')}/job.mjs');
     await handler({}, {});
-    console.log(process.resourceUsage().maxRSS / 1024);`;
+    console.log(sample() / 2 ** 20);`;
   const options = { env: { ...functionEnv(backend), ...env, POWERTOOLS_LOG_LEVEL: 'SILENT' } };
   let most = 0;
   while ((await request('GET', '/v1/watches/w')).body.passes < passes) {
     const { stdout } = await promisify(execFile)(
       process.execPath,
-      ['--input-type=module', '-e', script],
+      [...LAMBDA_HEAP, '--input-type=module', '-e', script],
       options,
     );
     most = Math.max(most, Number(stdout));
@@ -127,7 +136,7 @@ printTable('Watch', [
   { measure: 'Times faster', figure: plainMs / times.pass, target: 'at least 20' },
   { measure: 'Billed commands for 100 keys', figure: rows[1]['billed for 100 keys'], target: 'at most 2' },
   {
-    measure: `The job's memory at ${memoryKeys.toLocaleString('en-US')} keys, all changed, MB`,
+    measure: `The job's memory at ${memoryKeys.toLocaleString('en-US')} keys, all changed, with the heap of a 256 MB Lambda, MB`,
     figure: megabytes,
     target: 'under 256 at 1,000,000',
   },

@@ -108,7 +108,7 @@ test('deleting erases every copy, and the name starts clean', async () => {
   expect((await api.get(`/v1/watches/w/changes?after=${id}`)).status).toBe(410);
 });
 
-test('the job erases what a DELETE had no time for', async () => {
+testOnRealRedis('the job erases what a DELETE had no time for', async () => {
   const api = await watching(backend, sets(2500));
   slowDown(api, 600);
   await api.delete('/v1/watches/w');

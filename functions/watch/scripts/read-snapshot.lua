@@ -3,7 +3,7 @@
 -- ARGV: budget (bytes)
 -- Returns: for the first keys, at least one: the entry, or nil
 local entries = {}
-getWithin(tonumber(ARGV[1]), function(index, entry)
+getWithin(tonumber(ARGV[1]), 32, function(index, entry)
   entries[index] = entry
   return entry and #entry or 0
 end)

@@ -30,12 +30,14 @@ local function readOther(key)
 end
 
 local values = {}
-getWithin(budget, function(index, text)
-  local cost
-  if text then
-    values[index], cost = #text <= maxBytes and text or { 'string', #text }, #text
-  else
+getWithin(budget, 4, function(index, text)
+  local cost = 0
+  if not text then
     values[index], cost = readOther(KEYS[index])
+  elseif #text > maxBytes then
+    values[index] = { 'string', #text }
+  else
+    values[index], cost = text, #text
   end
   return cost
 end)

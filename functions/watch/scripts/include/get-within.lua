@@ -1,16 +1,18 @@
 -- Included by scripts that read many strings of unknown size.
 
--- Calls `take(index, value)` for KEYS in order, until the bytes that it returns add up to `budget`.
--- MGET is billed once however long it is, so each is as long as the sizes seen so far make safe.
-local function getWithin(budget, take)
-  local done, spent, count = 0, 0, 16
-  while done < #KEYS do
+-- Calls `take(index, value)` for KEYS in order, until the costs that it returns, or the bytes read, reach `budget`.
+-- MGET is billed once however long it is, so each is as long as the sizes seen so far make safe. The first has `count` keys.
+local function getWithin(budget, count, take)
+  local done, spent, loaded = 0, 0, 1
+  while done < #KEYS and loaded < budget do
     local values = redis.call('MGET', unpack(KEYS, done + 1, math.min(done + count, #KEYS)))
     for index = 1, #values do
+      local value = values[index]
       done = done + 1
-      spent = spent + take(done, values[index])
+      spent = spent + take(done, value)
       if spent >= budget then return end
+      if value then loaded = loaded + #value end
     end
-    count = math.min(count * 8, math.ceil((budget - spent) * done / (spent + 1)))
+    count = math.min(count * 8, math.ceil((budget - loaded) * done / loaded))
   end
 end
