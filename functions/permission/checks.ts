@@ -19,46 +19,49 @@ export interface Decision {
   via: string[];
 }
 
-const CHECKS_PER_SCRIPT = 250;
+/** One script's work: checks for users of one shard, by their positions in the request. */
+interface Batch {
+  shard: string;
+  positions: number[];
+}
 
-/** One round trip, unless a batch is too much work for its scripts, which then leave the rest for another. */
+const CHECKS_PER_SCRIPT = 250;
+const SCRIPTS_PER_WAVE = 20;
+
+const batchesOf = (shard: string, positions: number[], size: number): Batch[] =>
+  chunks(positions, size).map((chunk) => ({ shard, positions: chunk }));
+
+/** One round trip, unless a batch is too much work for its scripts, which then leave the rest for later waves. */
 export async function decide(
   { redis, now }: Services,
   tenant: string,
   checks: readonly Check[],
 ): Promise<Decision[]> {
   const [roleLinks, , roleIndex] = shardKeys(redis, tenant, ROLE_SHARD);
+  const argsOf = (at: number): string[] => [checks[at]!.user, patternsOf(checks[at]!.permission).join('\t')];
+  function callOf({ shard, positions }: Batch): Parameters<typeof checkPermissions>[1] {
+    const [links, , index] = shardKeys(redis, tenant, shard);
+    return {
+      keys: [roleLinks, roleIndex, links, index],
+      args: [now(), MAX_LINKS, ...positions.flatMap(argsOf)],
+    };
+  }
+
   const byShard = Map.groupBy(range(checks.length), (at) =>
     shardOf({ kind: 'user', name: checks[at]!.user }),
   );
-  const argsOf = (at: number): string[] => [checks[at]!.user, patternsOf(checks[at]!.permission).join('\t')];
+  const waiting = [...byShard].flatMap(([shard, positions]) =>
+    batchesOf(shard, positions, CHECKS_PER_SCRIPT),
+  );
   const decisions = new Array<Decision>(checks.length);
-
-  const split = (
-    shard: string,
-    positions: number[],
-    size: number,
-  ): { shard: string; positions: number[] }[] =>
-    chunks(positions, size).map((chunk) => ({ shard, positions: chunk }));
-  let batches = [...byShard].flatMap(([shard, positions]) => split(shard, positions, CHECKS_PER_SCRIPT));
-
-  while (batches.length > 0) {
-    const replies = await checkPermissions.many(
-      redis,
-      batches.map(({ shard, positions }) => {
-        const [links, , index] = shardKeys(redis, tenant, shard);
-        return {
-          keys: [roleLinks, roleIndex, links, index],
-          args: [now(), MAX_LINKS, ...positions.flatMap(argsOf)],
-        };
-      }),
-    );
-    batches = batches.flatMap(({ shard, positions }, batch) => {
-      const decided = replies[batch]!;
+  while (waiting.length > 0) {
+    const wave = waiting.splice(0, SCRIPTS_PER_WAVE);
+    for (const [index, decided] of (await checkPermissions.many(redis, wave.map(callOf))).entries()) {
+      const { shard, positions } = wave[index]!;
       for (const [at, [reason, rule, via = []]] of decided.entries())
         decisions[positions[at]!] = { allowed: reason === 'allowed', reason, rule, via };
-      return split(shard, positions.slice(decided.length), decided.length);
-    });
+      waiting.push(...batchesOf(shard, positions.slice(decided.length), decided.length));
+    }
   }
   return decisions;
 }

@@ -7,7 +7,7 @@ export const MAX_PARTS_BEFORE_WILDCARD = 8;
 export const MAX_RULES = 10_000;
 
 /** Grants and inheritance links that can be followed from one user or role. */
-export const MAX_LINKS = 2000;
+export const MAX_LINKS = 1000;
 
 /** Names, links and rules in one shard. */
 export const MAX_SHARD_ENTRIES = 200_000;

@@ -204,7 +204,7 @@ testOnRealRedis('a batch that is too much for one script is still answered whole
 
 testOnRealRedis('past the limit on links a grant is refused, and a check denies', async () => {
   const api = openApi(backend);
-  const roles = range(1999).map((n) => `r${n}`);
+  const roles = range(999).map((n) => `r${n}`);
   await api.importFile([...roles.map((role) => `role, wide, ${role}`), 'role, more', 'allow, role, r0, a']);
   await api.grant('ann', 'wide');
   expect(await api.allows('ann', 'a')).toBe(true);

@@ -1,5 +1,5 @@
 import { joinParts } from '../patterns.ts';
-import { BadLine } from './refusals.ts';
+import { BadLine, unknownType } from './refusals.ts';
 import type { Row } from './rows.ts';
 
 /** Which of Casbin's RBAC models a file was written for. */
@@ -15,9 +15,17 @@ export const readsAlike = (value: string): boolean =>
   !/""|^".*"$|^\s|\s$/.test(value) &&
   (!/[()]/.test(value) || value.split('(').length === value.split(')').length);
 
-// If the file's model took * for a pattern, reading it as text narrows an allow, which is safe, or a deny, which is not.
-const STAR_AND_DENY = 'it holds *, which is plain text here, so a deny might apply more narrowly than it did';
-const hasStar = ({ values }: Row): boolean => values.some((value) => value.includes('*'));
+/** The marks of keyMatch, its variants and regexMatch: `/a/*`, `/a/:id`, `/a/{id}`, `^a$`, `GET|POST`. */
+const PATTERN = /\*|\/:\w|\{\w+\}|^\^|\$$|\|/;
+
+/**
+ * If a file's model matched patterns, reading them as text narrows an allow, which is safe, or a deny, which is not.
+ * Names are tested for a star alone, since ids such as `auth0|42` are common.
+ */
+export const mayBePattern = (names: (string | undefined)[], target: string[] = []): boolean =>
+  names.some((name) => name?.includes('*')) || target.some((value) => PATTERN.test(value));
+
+const NARROWED = 'it looks like a pattern but would be read as text, so a deny might cover less than it did';
 
 /** A file does not name its model, but the number of values on its lines tells. */
 function modelOf(rows: Row[]): Model {
@@ -44,7 +52,7 @@ function valuesOf({ type, values }: Row, columns: string[]): string[] {
   return values;
 }
 
-/** Returns a function that restates a `p` or `g` row in the full format, with its domain. */
+/** Returns a function that restates a row of a Casbin file in the full format, with its domain. */
 export function casbinTranslator(rows: Row[]): (row: Row) => Omit<Row, 'line'> & { domain?: string } {
   const { domains, effects } = modelOf(rows);
   const domain = domains ? ['domain'] : [];
@@ -58,9 +66,11 @@ export function casbinTranslator(rows: Row[]): (row: Row) => Omit<Row, 'line'> &
   }
 
   return (row) => {
+    if (row.type === 'role' && row.values.length === 1 && !domains) return row;
+    if (!isCasbin(row)) throw unknownType(row.type, 'p or g');
     if (row.type === 'g') {
       const [subject, role, domain] = valuesOf(row, linkColumns);
-      if (effects && hasStar(row)) throw new BadLine(STAR_AND_DENY);
+      if (effects && mayBePattern(row.values)) throw new BadLine(NARROWED);
       return { type: roles.has(subject) ? 'role' : 'grant', values: [subject!, role!], domain };
     }
     const [subject, ...rest] = valuesOf(row, ruleColumns);
@@ -68,7 +78,7 @@ export function casbinTranslator(rows: Row[]): (row: Row) => Omit<Row, 'line'> &
     const [object, action, effect = 'allow'] = rest as [string, string, string?];
     if (effect !== 'allow' && effect !== 'deny')
       throw new BadLine(`the effect is "${effect}", and must be allow or deny, in lower case`);
-    if (effect === 'deny' && hasStar(row)) throw new BadLine(STAR_AND_DENY);
+    if (effect === 'deny' && mayBePattern([subject, domain], [object, action])) throw new BadLine(NARROWED);
     const kind = roles.has(subject) ? 'role' : 'user';
     return { type: effect, values: [kind, subject!, joinParts(action, object)], domain };
   };

@@ -3,10 +3,11 @@ import { Fault } from '../../../shared/fault.ts';
 import * as field from '../../../shared/http/fields.ts';
 import { MAX_IMPORT_TENANTS, MAX_LINKS, MAX_POLICY_BYTES, MAX_RULES } from '../limits.ts';
 import { pattern } from '../patterns.ts';
-import { isOrdered, type Link, linkLine, type Subject } from '../subject.ts';
+import { isOrdered, linkLine, type Subject } from '../subject.ts';
 import { casbinTranslator, isCasbin } from './casbin.ts';
-import { emptyPolicy, type FileDefinition, inheritanceFlaws, KINDS, type Policy } from './policy.ts';
-import { BadLine, Refusals } from './refusals.ts';
+import { inheritanceFlaws } from './inheritance.ts';
+import { emptyPolicy, type FileDefinition, type FileLink, KINDS, type Policy } from './policy.ts';
+import { BadLine, Refusals, unknownType } from './refusals.ts';
 import { type Row, readRows } from './rows.ts';
 
 /** The lines of the full format, into which Casbin's are translated. */
@@ -32,7 +33,7 @@ function define(policy: Policy, kind: Subject['kind'], name = ''): FileDefinitio
   return definition;
 }
 
-function addLink(policy: Policy, { links }: FileDefinition, link: Link & { line: number }): void {
+function addLink(policy: Policy, { links }: FileDefinition, link: FileLink): void {
   define(policy, 'role', link.role);
   if (!isOrdered(link)) throw new BadLine('until must be later than from');
   // Past the limit the file is refused anyway, and this search would be slow.
@@ -44,10 +45,7 @@ function addLink(policy: Policy, { links }: FileDefinition, link: Link & { line:
 
 function addRow(policy: Policy, { line, type, values }: Row): void {
   const columns = COLUMNS.get(type);
-  if (!columns)
-    throw new BadLine(
-      `it starts with "${type.slice(0, 60)}", not with p or g; put # before a title or a note`,
-    );
+  if (!columns) throw unknownType(type, `p or g, nor with ${[...COLUMNS.keys()].join(', ')}`);
   if (values.length > columns.length) throw new BadLine(`it must be "${[type, ...columns].join(', ')}"`);
 
   if (type === 'role') {
@@ -74,6 +72,7 @@ export function readPolicies(file: string, tenant: string, only: boolean): Map<s
     throw new Fault('tooLarge', 'policy_too_large', 'A policy file may be at most 6 MB.');
   const refusals = new Refusals();
   const rows = readRows(file, refusals);
+  const forCasbin = rows.some(isCasbin);
   const translate = casbinTranslator(rows);
   const policies = new Map<string, Policy>();
 
@@ -90,11 +89,10 @@ export function readPolicies(file: string, tenant: string, only: boolean): Map<s
 
   for (const row of rows) {
     refusals.attempt(row.line, () => {
-      const { type, values, domain = tenant } = isCasbin(row) ? translate(row) : { ...row, domain: tenant };
+      const { type, values, domain = tenant } = forCasbin ? translate(row) : { ...row, domain: tenant };
       addRow(policyOf(domain), { line: row.line, type, values });
     });
   }
-  const forCasbin = rows.some(isCasbin);
   for (const policy of policies.values())
     for (const { line, detail } of inheritanceFlaws(policy, forCasbin)) refusals.add(line!, detail);
   refusals.throwIfAny();

@@ -6,6 +6,9 @@ const MAX_DETAIL_LENGTH = 300;
 /** What is wrong with one line of a file. */
 export class BadLine extends Error {}
 
+export const unknownType = (type: string, expected: string): BadLine =>
+  new BadLine(`it starts with "${type.slice(0, 60)}", not with ${expected}; put # before a title or a note`);
+
 /** Gathers what is wrong with a file, so that one attempt shows many mistakes. */
 export class Refusals {
   readonly #errors: { line: number; detail: string }[] = [];

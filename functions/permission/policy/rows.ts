@@ -11,7 +11,7 @@ export interface Row {
 export const HIDDEN = '#tallyset ';
 
 /** What follows the type of the first rule. Spreadsheets save with other separators than Casbin's comma. */
-const SEPARATOR = /^\s*"?(?:p|g|role|grant|allow|deny)"? *([,;\t|])/m;
+const SEPARATOR = /^[\uFEFF ]*"?(?:p|g|role|grant|allow|deny)"? *([,;\t|])/m;
 
 /** The column names of Casbin's database table, and a spreadsheet's hint at its separator. */
 const HEADER = /^(p_?type$|sep=)/i;

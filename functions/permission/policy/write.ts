@@ -3,9 +3,10 @@ import { MAX_POLICY_BYTES } from '../limits.ts';
 import { splitParts } from '../patterns.ts';
 import { showTimes } from '../schemas.ts';
 import { type Definition, isTimed, toLines } from '../subject.ts';
-import { readsAlike } from './casbin.ts';
+import { mayBePattern, readsAlike } from './casbin.ts';
 import { tooLargeToExport } from './export.ts';
-import { inheritanceFlaws, KINDS, type Policy } from './policy.ts';
+import { inheritanceFlaws } from './inheritance.ts';
+import { KINDS, type Policy } from './policy.ts';
 import { HIDDEN, writeRow } from './rows.ts';
 
 const rulesOf = ({ permissions, denies }: Definition): [effect: string, pattern: string][] => [
@@ -51,7 +52,7 @@ function* casbinRows(policy: Policy): Generator<string[]> {
     for (const [effect, pattern] of rulesOf(definition)) {
       const [action, object, extra] = splitParts(pattern) ?? [];
       if (!action || !object || extra !== undefined) refuse(`${pattern} is not one action on one object`);
-      if (effect === 'deny' && `${name}${action}${object}`.includes('*'))
+      if (effect === 'deny' && mayBePattern([name], [object, action]))
         refuse(`the deny of ${pattern} to ${name} would look like a pattern`);
       yield casbinRow('p', name, object, action, ...(effects ? [effect] : []));
     }
@@ -61,7 +62,7 @@ function* casbinRows(policy: Policy): Generator<string[]> {
   for (const [name, { links }] of subjects) {
     for (const link of links) {
       if (isTimed(link)) refuse(`${name} holds ${link.role} for a limited time`);
-      if (effects && `${name}${link.role}`.includes('*'))
+      if (effects && mayBePattern([name, link.role]))
         refuse(`${name} or ${link.role} would look like a pattern`);
       unheld.delete(link.role);
       yield casbinRow('g', name, link.role);

@@ -47,17 +47,11 @@ function checkOf({ subject, action, resource }: v.InferOutput<typeof partial>): 
   return { user: subject.id, permission: joinParts(action.name, resource.type, resource.id) };
 }
 
-function echoRequestId({ event, replyHeaders }: TenantRequest): void {
-  const id = event.headers['x-request-id'];
-  if (id) replyHeaders['x-request-id'] = id;
-}
-
 async function evaluate(
   services: Services,
   request: TenantRequest,
   evaluations: v.InferOutput<typeof partial>[],
 ): Promise<Answer[]> {
-  echoRequestId(request);
   const asked = evaluations.map(checkOf);
   const checks = asked.filter((each) => 'user' in each);
   const decisions = (await decide(services, tenantOf(request), checks)).values();
@@ -113,7 +107,6 @@ export const authzenRoutes = [
       access_evaluations_endpoint: v.string(),
     }),
     async handle(request) {
-      echoRequestId(request);
       const { headers, requestContext } = request.event;
       const host = headers.host ?? requestContext.domainName;
       const origin = `${/^(127\.0\.0\.1|localhost)(:|$)/.test(host) ? 'http' : 'https'}://${host}`;

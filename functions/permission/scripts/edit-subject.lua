@@ -86,10 +86,12 @@ if ruleCount > maxRules then return { 'tooManyRules' } end
 local growth = #added - #removed
 if growth > 0 and redis.call('ZCARD', indexKey) + growth > maxEntries then return { 'tenantFull' } end
 
+local oldEntries, newEntries = {}, appendScored({}, name, added)
+for index, line in ipairs(removed) do oldEntries[index] = indexEntry(name, line) end
+
 -- Removals come first, so that a revocation goes through even when Redis is full.
-for index, line in ipairs(removed) do removed[index] = indexEntry(name, line) end
-callChunked('ZREM', indexKey, removed)
-callChunked('ZADD', indexKey, appendScored({}, name, added))
+callChunked('ZREM', indexKey, oldEntries)
+callChunked('ZADD', indexKey, newEntries)
 
 -- A new role's generation is the revision that made it.
 local revision = kind == 'role' and redis.call('INCR', revisionKey) or 0

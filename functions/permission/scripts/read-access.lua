@@ -4,7 +4,7 @@
 -- Returns: { the user's live links and, for 'rules', the rules of the user and of each role, as lines;
 --            for 'roles', { role, its heir or '' } for each role in force }, or nil past the limit
 local now, maxLinks, name, wanted = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
-local user = parseSubject(name, redis.call('HGET', KEYS[3], name)) or { links = {} }
+local user = parseSubject(name, redis.call('HGET', KEYS[3], name)) or { links = {}, shapes = '' }
 local reached = reach(user.links, now, maxLinks)
 if not reached then return false end
 

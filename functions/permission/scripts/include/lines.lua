@@ -3,7 +3,7 @@
 --   +pattern, -pattern                   it is allowed, or denied, this
 --   >role/generation[ TAB from TAB until]  it holds or inherits that role
 -- Its shard keeps them in three keys:
---   links  name -> a header, then the > lines. The header is the generation, then + and - if it has such rules
+--   links  name -> a header, then the > lines. The header is the generation, then each shape that its rules have
 --   rules  name -> the + and - lines
 --   index  each line with TAB name put after its first field, so that subjects are found by their lines
 
@@ -23,11 +23,17 @@ local function parseSubject(name, stored)
   if not stored then return false end
   local links = {}
   for line in string.gmatch(stored, '\n([^\n]+)') do links[#links + 1] = parseLink(line) end
-  local generation, allows, denies = string.match(stored, '^(%d+)(%+?)(%-?)')
-  return { name = name, generation = generation, links = links, ['+'] = allows ~= '', ['-'] = denies ~= '' }
+  local generation, shapes = string.match(stored, '^(%d+)([^\n]*)')
+  return { name = name, generation = generation, shapes = shapes, links = links }
 end
 
-local function hasRules(subject) return subject and (subject['+'] or subject['-']) end
+local function hasRules(subject) return subject and subject.shapes ~= '' end
+
+-- A rule's sign, then the parts before its wildcard, or 0. A check looks up only the shapes that a subject has.
+local function shapeOf(line)
+  local parts = string.sub(line, -2) == ':*' and select(2, string.gsub(line, ':', ':'))
+  return string.sub(line, 1, 1) .. (parts or '0')
+end
 
 local function indexEntry(name, line)
   local tab = string.find(line, '\t', 1, true)

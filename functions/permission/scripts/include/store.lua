@@ -2,14 +2,17 @@
 
 -- Returns a subject's values in `links` and in `rules`, and how many rules it has.
 local function storedForm(generation, lines)
-  local links, rules, allows, denies = { '' }, {}, '', ''
+  local links, rules, shapes = { generation }, {}, {}
   for _, line in ipairs(lines) do
     local mark = string.sub(line, 1, 1)
-    if mark == '>' then links[#links + 1] = line end
-    if mark == '+' then rules[#rules + 1], allows = line, mark end
-    if mark == '-' then rules[#rules + 1], denies = line, mark end
+    if mark == '>' then
+      links[#links + 1] = line
+    elseif mark ~= '=' then
+      local shape = shapeOf(line)
+      if not shapes[shape] then shapes[shape], links[1] = true, links[1] .. shape end
+      rules[#rules + 1] = line
+    end
   end
-  links[1] = generation .. allows .. denies
   return table.concat(links, '\n'), table.concat(rules, '\n'), #rules
 end
 
