@@ -117,3 +117,5 @@ export function inbox() {
   };
   return box;
 }
+
+export const resultOf = ({ summary: { matched, differences } }) => ({ matched, ...differences });

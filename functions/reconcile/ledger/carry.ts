@@ -67,7 +67,7 @@ export async function carry(
     ];
     // Two keys may share a digest.
     const after =
-      all.length < 2
+      before.length === 0
         ? all
         : [...Map.groupBy(all, ({ key }) => key).values()].flatMap((own) => derive(own, settings));
     for (const { id, state } of after) states.set(id, state);

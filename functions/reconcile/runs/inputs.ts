@@ -12,7 +12,7 @@ import { inputFolder, NO_TRADES } from '../storage/paths.ts';
 /** `label` is its path within the day's folder. */
 type InputFile = StoredObject & { label: string };
 
-/** What has arrived for one source. Files or records count for more than a mark that there were no trades. */
+/** What has arrived for one source. A file counts for more than a mark that there were no trades. */
 export type Arrived = { slot: Slot; files: InputFile[]; pushed: Pushed | undefined; noTrades: boolean };
 
 export type Inputs = {
@@ -48,11 +48,11 @@ function refusalOf(
       `${strays[0]} belongs to none of the profile's sources (${folders}). Move or remove it.`,
     );
   }
-  for (const { slot, files, pushed } of sources) {
-    if (pushed?.received && files.length > 0) {
+  for (const { slot, files, pushed, noTrades } of sources) {
+    if (pushed?.received && (files.length > 0 || noTrades)) {
       return invalid(
         'conflicting_input',
-        `${labelOf(slot)} has both pushed records and a file. Empty the one or remove the other.`,
+        `${labelOf(slot)} has both pushed records and the file ${files[0]?.label ?? NO_TRADES}. Empty the one or remove the other.`,
       );
     }
     if (pushed?.received && pushed.reading !== readingDigest(settings, slot)) {
@@ -118,7 +118,7 @@ export async function findInputs(
   return {
     sources,
     missing: labels(({ pushed, noTrades }) => !pushed && !noTrades),
-    awaited: labels(({ pushed, noTrades }) => !pushed?.sealed && (!noTrades || Boolean(pushed?.received))),
+    awaited: labels(({ pushed, noTrades }) => !pushed?.sealed && !noTrades),
     refusal: truncated
       ? tooLarge(`The day has more than the limit of ${figure(MAX_FILES)} files.`)
       : refusalOf(profile, sources, strays, services.memoryBytes),

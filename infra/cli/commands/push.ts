@@ -49,7 +49,9 @@ async function checkCount(
   expected: number,
 ): Promise<void> {
   const source = { label, size: content.size, open: () => content.stream() };
-  const { records } = addTallies(await inspect(source, { theirs: { encoding, sheet } }));
+  const { records } = addTallies(
+    (await inspect([source], 'ours', { profile: { ours: { encoding, sheet } } })).sources,
+  );
   if (records === expected) return;
   throw new Fault(
     'invalid',

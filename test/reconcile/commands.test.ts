@@ -1,0 +1,64 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { tallyset as runCli } from '../support/cli.ts';
+import { serve } from '../support/serve.ts';
+import { useBackend } from '../support/suite.ts';
+import { openApi } from './api.ts';
+import { csvOf, DAY, records } from './shop.ts';
+
+const api = await openApi(await useBackend());
+const suite = await serve((...args) => api.handler(...args).finally(api.settle));
+const folder = mkdtempSync(join(tmpdir(), 'tallyset-'));
+afterAll(async () => {
+  await suite.stop();
+  rmSync(folder, { recursive: true });
+});
+
+const tallyset = (line, input = '') => runCli(line.split(' '), { cwd: folder, env: suite.env, input });
+
+test('an operator stores a profile, pushes a day, runs it, resolves it and closes the month', async () => {
+  writeFileSync(join(folder, 'shop.json'), JSON.stringify({ theirs: { sources: { bank: {}, wechat: {} } } }));
+  writeFileSync(join(folder, 'bank.csv'), csvOf(records('A,1 / B,5')));
+  const orders = csvOf(records('A,1 / B,2')).replaceAll(',', '\t');
+  expect((await tallyset('profile shop shop.json')).status).toBe(0);
+  expect((await tallyset(`push shop ${DAY} theirs/bank bank.csv`)).status).toBe(0);
+  expect((await tallyset(`push shop ${DAY} theirs/wechat --no-trades`)).status).toBe(0);
+
+  expect(await tallyset(`push shop ${DAY} ours`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--no-trades'),
+  });
+  expect(await tallyset(`push shop ${DAY} ours --count 3`, orders)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('2 rows, not 3'),
+  });
+  expect(await tallyset(`run shop ${DAY}`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Nothing has arrived for ours'),
+  });
+
+  expect((await tallyset(`push shop ${DAY} ours --count 2`, orders)).status).toBe(0);
+  const run = await tallyset(`run shop ${DAY} --out day --json`);
+  expect([run.status, JSON.parse(run.stdout).matched]).toEqual([1, 1]);
+  expect(readFileSync(join(folder, 'day/differences.csv'), 'utf8')).toMatch(/^mismatch,B,/m);
+
+  const { stdout: open } = await tallyset('differences list shop');
+  expect(open).toMatch(/^20270114-\S+ +open +mismatch +-3\.00 +B +\(amount\)\n$/);
+  expect((await tallyset('differences resolve shop - --reason Coupon', open)).stderr).toBe(
+    'Resolved 1 difference.\n',
+  );
+  expect(
+    JSON.parse((await tallyset('differences list shop --key B --json')).stdout).resolution,
+  ).toMatchObject({ by: 'test-key', reason: 'Coupon' });
+
+  expect(await tallyset(`month shop ${DAY} ${DAY}`)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('Nothing open\n'),
+  });
+  expect(await tallyset('month shop 2027-01')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('30 days not reconciled'),
+  });
+});
