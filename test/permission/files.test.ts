@@ -15,7 +15,7 @@ test.each([
   ['with comments, blank rows and repeats', ['# Policy', '', ...PLAIN, ',,,', PLAIN[0], PLAIN[3]].join('\n')],
   ['with semicolons', PLAIN.join('\n').replaceAll(', ', ';')],
   ['with tabs', PLAIN.join('\n').replaceAll(', ', '\t')],
-  ['all quoted', PLAIN.map((line) => `"${line.replaceAll(', ', '","')}"`).join('\n')],
+  ['all quoted', PLAIN.map((line) => `"${line.replaceAll(',', '","')}"`).join('\n')],
   ['from a database table', ['ptype,v0,v1,v2,v3,v4,v5', ...PLAIN.map((line) => `${line},,,`)].join('\n')],
   ['in another order', PLAIN.toReversed().join('\n')],
 ])('a file saved %s gives the same policy', async (_, file) => {

@@ -1,14 +1,12 @@
 import { joinParts } from '../patterns.ts';
 import { BadLine, unknownType } from './refusals.ts';
-import type { Row } from './rows.ts';
+import { isCasbin, type Row } from './rows.ts';
 
 /** Which of Casbin's RBAC models a file was written for. */
 interface Model {
   domains: boolean;
   effects: boolean;
 }
-
-export const isCasbin = ({ type }: Row): boolean => type === 'p' || type === 'g';
 
 /** Casbin's readers differ over these: some join values inside brackets, and trim or unquote a second time. */
 export const readsAlike = (value: string): boolean =>
@@ -46,9 +44,7 @@ function valuesOf({ type, values }: Row, columns: string[]): string[] {
     );
   if (values.includes('')) throw new BadLine(`the ${columns[values.indexOf('')]} is empty`);
   if (!values.every(readsAlike))
-    throw new BadLine(
-      'a value has an unpaired bracket, or quotes or spaces inside its quotes, which Casbin may alter',
-    );
+    throw new BadLine('a value has an unpaired bracket or nested quotes, which Casbin may alter');
   return values;
 }
 

@@ -4,11 +4,11 @@ import * as field from '../../../shared/http/fields.ts';
 import { MAX_IMPORT_TENANTS, MAX_LINKS, MAX_POLICY_BYTES, MAX_RULES } from '../limits.ts';
 import { pattern } from '../patterns.ts';
 import { isOrdered, linkLine, type Subject } from '../subject.ts';
-import { casbinTranslator, isCasbin } from './casbin.ts';
+import { casbinTranslator } from './casbin.ts';
 import { inheritanceFlaws } from './inheritance.ts';
 import { emptyPolicy, type FileDefinition, type FileLink, KINDS, type Policy } from './policy.ts';
 import { BadLine, Refusals, unknownType } from './refusals.ts';
-import { type Row, readRows } from './rows.ts';
+import { isCasbin, type Row, readRows } from './rows.ts';
 
 /** The lines of the full format, into which Casbin's are translated. */
 const COLUMNS = new Map([

@@ -16,6 +16,8 @@ const SEPARATOR = /^[\uFEFF ]*"?(?:p|g|role|grant|allow|deny)"? *([,;\t|])/m;
 /** The column names of Casbin's database table, and a spreadsheet's hint at its separator. */
 const HEADER = /^(p_?type$|sep=)/i;
 
+export const isCasbin = ({ type }: Pick<Row, 'type'>): boolean => type === 'p' || type === 'g';
+
 function cellsOf(text: string, delimiter: string): string[] {
   if (/[\0\uFFFD]/.test(text)) throw new BadLine('the text is not UTF-8; save the file as UTF-8');
   if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
@@ -37,7 +39,13 @@ export function readRows(file: string, refusals: Refusals): Row[] {
       const cells = cellsOf(text, delimiter);
       while (cells.at(-1) === '') cells.pop();
       const type = cells.shift();
-      if (type !== undefined && !HEADER.test(type)) rows.push({ line: index + 1, type, values: cells });
+      if (type === undefined || HEADER.test(type)) return;
+      // Casbin trims inside quotes too, where a spreadsheet puts the space that followed a comma.
+      rows.push({
+        line: index + 1,
+        type,
+        values: isCasbin({ type }) ? cells.map((cell) => cell.trim()) : cells,
+      });
     });
   }
   return rows;
