@@ -3,9 +3,9 @@ import type { SideName } from '../profile.ts';
 import { type Entry, entryOf } from '../read/canonical.ts';
 import type { Input } from '../read/open.ts';
 import type { SourceTally } from '../read/tally.ts';
-import { SEED_WORDS } from './fingerprint.ts';
+import { freshSeed } from './fingerprint.ts';
 import { tooManyDifferences, tooManyRecords } from './limits.ts';
-import { unbalancedTags } from './partitions.ts';
+import { PARTITIONS } from './partitions.ts';
 import { LocalSide, type Recalled, type Side, type Task } from './side.ts';
 
 export type Progress = { stage: 'reading' | 'comparing'; records: number; estimatedRecords: number };
@@ -15,9 +15,6 @@ export type Remainder = { entries: Entry[]; tallies: SourceTally[] };
 
 export const rowsOf = (inputs: Input[]): number =>
   inputs.reduce((sum, input) => sum + input.estimatedRows, 0);
-
-export const freshSeed = (): Int32Array =>
-  Int32Array.from({ length: SEED_WORDS }, () => Math.random() * 2 ** 32);
 
 /** Cancels the keys whose records agree, and reads the others in full. `helper` takes the lighter side, since it starts later. */
 export async function cancel(
@@ -63,15 +60,18 @@ export async function cancel(
   );
 
   tell('comparing');
-  const tags = unbalancedTags(
-    scanned.ours.blocks.splice(0),
-    scanned.theirs.blocks.splice(0),
-    2 * budget.unsettled,
-  );
+  const blocks = { ours: scanned.ours.blocks, theirs: scanned.theirs.blocks };
+  const halves = await onBoth((name) => {
+    const from = name === 'ours' ? 0 : PARTITIONS / 2;
+    return sides[name].join({ ...blocks, from, to: from + PARTITIONS / 2, limit: 2 * budget.unsettled });
+  });
+  const tags = new Int32Array(halves.ours.length + halves.theirs.length);
+  tags.set(halves.ours);
+  tags.set(halves.theirs, halves.ours.length);
   if (tags.length > 2 * budget.unsettled) throw tooManyDifferences(budget);
   const entriesOf = (batches: Recalled[]): Entry[] =>
-    batches.flatMap(({ source, text, lines }) =>
-      text.split('\n').map((record, at) => entryOf(record, plan.shape, source, lines[at])),
+    batches.flatMap(({ source, texts, lines }) =>
+      texts.map((record, at) => entryOf(record, plan.shape, source, lines[at])),
     );
   return onBoth(async (name) => ({
     entries: entriesOf(await sides[name].recall(tags)),

@@ -3,7 +3,7 @@ import { type Amount, amountOf, magnitude, NO_CURRENCY } from '../read/amount.ts
 import { type Entry, identityOf, keyOf } from '../read/canonical.ts';
 import { own } from '../read/shape.ts';
 import type { Classified, Rules } from './comparison.ts';
-import { signatureOf } from './fields.ts';
+import { differingFields, signatureOf } from './fields.ts';
 
 /** Records of one key. Each step below takes what it can settle, and returns the rest. */
 type Open = Record<SideName, Entry[]>;
@@ -62,6 +62,18 @@ class Classifier {
   }
 
   key(ours: Entry[], theirs: Entry[]): void {
+    const our = ours.at(0);
+    const their = theirs.at(0);
+    // Nearly every key has one record a side at most, and needs none of the sets that several do.
+    if (ours.length > 1 || theirs.length > 1 || our?.absent) this.several(ours, theirs);
+    else if (!our || !their) this.leaveOne(our ? 'ours' : 'theirs', (our ?? their)!, false);
+    else if (this.rules.tolerance || isRefund(our) !== isRefund(their)) this.several(ours, theirs);
+    else if (our.amount === their.amount && differingFields(our, their, this.rules).length === 0)
+      this.result.equal++;
+    else this.result.differences.push({ kind: 'mismatch', ours: our, theirs: their });
+  }
+
+  private several(ours: Entry[], theirs: Entry[]): void {
     const { rules, result } = this;
     const mismatch = (ours: Entry, theirs: Entry): number =>
       result.differences.push({ kind: 'mismatch', ours, theirs });
@@ -123,17 +135,19 @@ class Classifier {
     const isLeft = new Set(left);
     const counted = new Set(all.filter((entry) => !isLeft.has(entry)).map((entry) => entry.amount));
     for (const entry of left) {
-      const repeats =
-        counted.has(entry.amount) ||
-        (this.cancelled.size > 0 && this.cancelled.has(identityOf(entry.text, this.rules)));
-      const kind = repeats ? 'duplicate' : side === 'ours' ? 'onlyOurs' : 'onlyTheirs';
-      this.result.differences.push({
-        kind,
-        ours: side === 'ours' ? entry : undefined,
-        theirs: side === 'ours' ? undefined : entry,
-      });
+      this.leaveOne(side, entry, counted.has(entry.amount));
       counted.add(entry.amount);
     }
+  }
+
+  private leaveOne(side: SideName, entry: Entry, counted: boolean): void {
+    const repeats =
+      counted || (this.cancelled.size > 0 && this.cancelled.has(identityOf(entry.text, this.rules)));
+    this.result.differences.push(
+      side === 'ours'
+        ? { kind: repeats ? 'duplicate' : 'onlyOurs', ours: entry, theirs: undefined }
+        : { kind: repeats ? 'duplicate' : 'onlyTheirs', ours: undefined, theirs: entry },
+    );
   }
 }
 
@@ -150,16 +164,18 @@ export function classify(
   theirs.sort(byText);
   const endOf = (entries: Entry[], from: number, key: string): number => {
     let end = from;
-    while (entries[end]?.text.startsWith(key)) end++;
+    while (end < entries.length && entries[end]!.text.startsWith(key)) end++;
     return end;
   };
   for (let a = 0, b = 0; a < ours.length || b < theirs.length; ) {
     const first =
       b === theirs.length || (a < ours.length && ours[a]!.text < theirs[b]!.text) ? ours[a]! : theirs[b]!;
     const key = keyOf(first.text, rules);
-    const [oursEnd, theirsEnd] = [endOf(ours, a, key), endOf(theirs, b, key)];
-    classifier.key(ours.slice(a, oursEnd), theirs.slice(b, theirsEnd));
-    [a, b] = [oursEnd, theirsEnd];
+    const ourRecords = ours.slice(a, endOf(ours, a, key));
+    const theirRecords = theirs.slice(b, endOf(theirs, b, key));
+    a += ourRecords.length;
+    b += theirRecords.length;
+    classifier.key(ourRecords, theirRecords);
   }
   return classifier.result;
 }

@@ -17,13 +17,19 @@ function comparable(value: string): string {
 export const signatureOf = (entry: Entry, rules: Rules): string =>
   JSON.stringify([rules.comparesCurrency && entry.currency, valuesOf(entry, rules).map(comparable)]);
 
-export function differingFields(ours: Entry, theirs: Entry, rules: Rules): string[] {
-  const [a, b] = [valuesOf(ours, rules), valuesOf(theirs, rules)];
-  const fields = rules.compare.filter(
-    (_, at) => a[at] !== b[at] && comparable(a[at]!) !== comparable(b[at]!),
-  );
-  if (rules.comparesCurrency && ours.currency !== theirs.currency) fields.unshift('currency');
-  if (ours.amount !== theirs.amount) fields.unshift(rules.amount);
+export function differingFields(
+  ours: Entry,
+  theirs: Entry,
+  rules: Rules,
+  a = cellsOf(ours.text),
+  b = cellsOf(theirs.text),
+): string[] {
+  const fields = ours.amount === theirs.amount ? [] : [rules.amount];
+  if (rules.comparesCurrency && ours.currency !== theirs.currency) fields.push('currency');
+  const first = rules.key.length + 2;
+  for (let at = first; at < a.length - 1; at++) {
+    if (a[at] !== b[at] && comparable(a[at]!) !== comparable(b[at]!)) fields.push(rules.compare[at - first]!);
+  }
   if (ours.absent && !fields.includes('status')) fields.push('status');
   return fields;
 }

@@ -6,7 +6,8 @@ import { readingOf, shapeOf } from '../read/shape.ts';
 import type { ByteSource } from '../read/source.ts';
 import type { SourceTally } from '../read/tally.ts';
 import type { Job } from '../reconcile.ts';
-import { freshSeed, rowsOf } from './cancel.ts';
+import { rowsOf } from './cancel.ts';
+import { freshSeed } from './fingerprint.ts';
 import { budgetOf } from './limits.ts';
 import { LocalSide } from './side.ts';
 

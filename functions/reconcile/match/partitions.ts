@@ -1,6 +1,6 @@
 import { BATCH_RECORDS } from '../read/table.ts';
 
-const PARTITIONS = 256;
+export const PARTITIONS = 256;
 const BLOCK_WORDS = 3 * 65_536;
 
 /** Entries of a key's tag and two words of fingerprint, in order of partition. `bounds` says where each begins. */
@@ -24,7 +24,8 @@ export class Partitioner {
 
   private seal(): void {
     const bounds = new Int32Array(PARTITIONS + 1);
-    const entries = new Int32Array(this.end);
+    // Shared, so that each thread can join half of the partitions.
+    const entries = new Int32Array(new SharedArrayBuffer(4 * this.end));
     measure(this.pending, this.end, bounds);
     for (let partition = 0; partition < PARTITIONS; partition++) bounds[partition + 1]! += bounds[partition]!;
     scatter(this.pending, this.end, bounds.slice(), entries);
@@ -90,32 +91,36 @@ class Balances {
   /** Moves the tags that do not balance to `out`, and starts afresh. */
   drain(out: number[]): void {
     const { tags, sums, count } = this;
-    for (let index = 1; index <= count; index++) {
-      if (sums[2 * index] !== 0 || sums[2 * index + 1] !== 0) out.push(tags[index]!);
-    }
-    sums.fill(0, 0, 2 * count + 2);
     this.slots.fill(0);
     this.count = 0;
+    for (let index = 1; index <= count; index++) {
+      if (sums[2 * index] !== 0 || sums[2 * index + 1] !== 0) out.push(tags[index]!);
+      sums[2 * index] = sums[2 * index + 1] = 0;
+    }
   }
 }
 
-/** The tags of keys whose records are not the same on both sides. Stops once there are more than `limit`. */
-export function unbalancedTags(ours: Block[], theirs: Block[], limit: number): Int32Array {
+export type Join = { ours: Block[]; theirs: Block[]; from: number; to: number; limit: number };
+
+/** In some partitions, the tags of keys whose records are not the same on both sides. Stops once past `limit`. */
+export function unbalancedTags({ ours, theirs, from, to, limit }: Join): Int32Array {
   const blocks = [...ours, ...theirs];
-  const sizeOf = (partition: number): number =>
-    blocks.reduce((sum, { bounds }) => sum + bounds[partition + 1]! - bounds[partition]!, 0) / 3;
-  const balances = new Balances(
-    Math.max(...Array.from({ length: PARTITIONS }, (_, partition) => sizeOf(partition))),
-  );
+  let capacity = 0;
+  for (let partition = from; partition < to; partition++) {
+    let words = 0;
+    for (const { bounds } of blocks) words += bounds[partition + 1]! - bounds[partition]!;
+    capacity = Math.max(capacity, words / 3);
+  }
+  const balances = new Balances(capacity);
   const tags: number[] = [];
-  for (let partition = 0; partition < PARTITIONS && tags.length <= limit; partition++) {
+  for (let partition = from; partition < to && tags.length <= limit; partition++) {
     for (let block = 0; block < blocks.length; block++) {
       const { entries, bounds } = blocks[block]!;
       balances.add(entries, bounds[partition]!, bounds[partition + 1]!, block < ours.length ? 1 : -1);
     }
     balances.drain(tags);
   }
-  return Int32Array.from(tags);
+  return new Int32Array(tags);
 }
 
 /** A set of tags, sparse enough that nearly every miss takes one look. */
@@ -126,21 +131,22 @@ export class TagSet {
     this.slots = new Int32Array(
       powerOfTwoAbove(Math.max(2 * tags.length, Math.min(16 * tags.length, 2 ** 20))),
     );
-    for (const tag of tags) this.slots[this.slotOf(tag)] = tag;
+    for (let at = 0; at < tags.length; at++) this.slots[slotOf(this.slots, tags[at]!)] = tags[at]!;
   }
 
-  /** The index of the first of `tags` from `from` on that is in the set, or their number. */
-  next(tags: Int32Array, from: number): number {
-    let index = from;
-    while (index < tags.length && this.slots[this.slotOf(tags[index]!)] === 0) index++;
-    return index;
-  }
-
-  private slotOf(tag: number): number {
+  /** Puts the index of each of `tags` that is in the set into `out`, and returns how many there are. */
+  select(tags: Int32Array, out: Int32Array): number {
     const { slots } = this;
-    const mask = slots.length - 1;
-    let slot = tag & mask;
-    while (slots[slot] !== 0 && slots[slot] !== tag) slot = (slot + 1) & mask;
-    return slot;
+    let count = 0;
+    for (let index = 0; index < tags.length; index++)
+      if (slots[slotOf(slots, tags[index]!)] !== 0) out[count++] = index;
+    return count;
   }
+}
+
+function slotOf(slots: Int32Array, tag: number): number {
+  const mask = slots.length - 1;
+  let slot = tag & mask;
+  while (slots[slot] !== 0 && slots[slot] !== tag) slot = (slot + 1) & mask;
+  return slot;
 }

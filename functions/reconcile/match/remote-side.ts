@@ -1,14 +1,16 @@
 import { Worker } from 'node:worker_threads';
 import { Fault, type FaultKind } from '../../../shared/fault.ts';
+import type { Join } from './partitions.ts';
 import type { Recalled, Scanned, Side, Task } from './side.ts';
 
 export type Request =
   | { type: 'scan'; task: Task }
+  | { type: 'join'; join: Join }
   | { type: 'recall'; tags: Int32Array }
   | { type: 'chunk'; stream: number; chunk: Uint8Array | undefined };
 
 export type Reply =
-  | { type: 'done'; result: Scanned | Recalled[] }
+  | { type: 'done'; result: Scanned | Int32Array | Recalled[] }
   | {
       type: 'fault';
       fault: [kind: FaultKind, code: string, message: string, details: Record<string, unknown>];
@@ -45,6 +47,10 @@ export class RemoteSide implements Side {
     return this.call({ type: 'scan', task: { ...task, inputs } });
   }
 
+  join(join: Join): Promise<Int32Array> {
+    return this.call({ type: 'join', join });
+  }
+
   recall(tags: Int32Array): Promise<Recalled[]> {
     return this.call({ type: 'recall', tags });
   }
@@ -75,20 +81,20 @@ export class RemoteSide implements Side {
     const { source } = this.task.inputs[input]!;
     if (!this.streams.has(stream) && 'open' in source) this.streams.set(stream, gathered(source.open()));
     const { value: chunk } = await this.streams.get(stream)!.next();
-    this.worker.postMessage({ type: 'chunk', stream, chunk } satisfies Request, chunk ? [chunk.buffer] : []);
+    this.worker.postMessage({ type: 'chunk', stream, chunk } satisfies Request);
   }
 }
 
 const MESSAGE_BYTES = 1024 * 1024;
 
-/** Copies chunks into large buffers of their own, which can be handed over. */
+/** Copies chunks into shared memory. To hand a buffer over instead would slow every typed array of this thread. */
 async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let buffer = Buffer.allocUnsafeSlow(MESSAGE_BYTES);
+  let buffer = new Uint8Array(new SharedArrayBuffer(MESSAGE_BYTES));
   let length = 0;
   for await (const chunk of chunks) {
     if (length + chunk.length > buffer.length) {
       yield buffer.subarray(0, length);
-      buffer = Buffer.allocUnsafeSlow(Math.max(MESSAGE_BYTES, chunk.length));
+      buffer = new Uint8Array(new SharedArrayBuffer(Math.max(MESSAGE_BYTES, chunk.length)));
       length = 0;
     }
     buffer.set(chunk, length);

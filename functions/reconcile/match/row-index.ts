@@ -1,3 +1,4 @@
+import { BATCH_ROWS } from '../read/scanner.ts';
 import type { Table } from '../read/table.ts';
 import type { TagSet } from './partitions.ts';
 
@@ -5,6 +6,7 @@ import type { TagSet } from './partitions.ts';
 type Page = {
   start: number;
   end: number;
+  /** The low 16 bits of a position, which with the first row's give the distance from `start`. */
   starts: Uint16Array;
   tags: Int32Array;
   /** Each row's line, or only the first when no row spans several. */
@@ -29,17 +31,19 @@ export class RowIndex {
       lines: lines[length]! - lines[0]! === length ? lines[0]! : lines.slice(0, length),
     };
     for (let record = 0; record < count; record++) page.tags[rows[record]!] = recordTags[record]!;
-    for (let row = 0; row < length; row++) page.starts[row] = starts[row]! - starts[0]!;
+    page.starts.set(starts.subarray(0, length));
     this.pages.push(page);
   }
 
   /** The rows that have one of these tags, in order. Stops once there are more than `limit`. */
   find(wanted: TagSet, limit: number): Rows {
     const rows: Rows = { starts: [], ends: [], lines: [] };
+    const found = new Int32Array(BATCH_ROWS);
     for (const { start, end, starts, tags, lines } of this.pages) {
-      for (let row = wanted.next(tags, 0); row < tags.length; row = wanted.next(tags, row + 1)) {
-        rows.starts.push(start + starts[row]!);
-        rows.ends.push(row + 1 < tags.length ? start + starts[row + 1]! : end);
+      for (let at = 0, count = wanted.select(tags, found); at < count; at++) {
+        const row = found[at]!;
+        rows.starts.push(start + ((starts[row]! - starts[0]!) & 0xffff));
+        rows.ends.push(row + 1 < tags.length ? start + ((starts[row + 1]! - starts[0]!) & 0xffff) : end);
         rows.lines.push(typeof lines === 'number' ? lines + row : lines[row]!);
       }
       if (rows.lines.length > limit) break;

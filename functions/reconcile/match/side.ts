@@ -10,7 +10,7 @@ import type { SourceTally } from '../read/tally.ts';
 import { isPlainFile, textOf } from '../read/text.ts';
 import { Fingerprints } from './fingerprint.ts';
 import { type Budget, tooManyDifferences, tooManyRecords } from './limits.ts';
-import { type Block, Partitioner, TagSet } from './partitions.ts';
+import { type Block, type Join, Partitioner, TagSet, unbalancedTags } from './partitions.ts';
 import { RowIndex, type Rows } from './row-index.ts';
 
 export type Task = {
@@ -21,13 +21,14 @@ export type Task = {
   budget: Budget;
 };
 export type Scanned = { tallies: SourceTally[]; blocks: Block[] };
-/** Canonical records with line feeds between them, and the line that each came from. */
-export type Recalled = { source: string; text: string; lines: Int32Array };
+/** Canonical records, and the line that each came from. */
+export type Recalled = { source: string; texts: string[]; lines: Int32Array };
 
 /** Reads one side: first all of it into fingerprints, then the records of some keys in full. */
 export type Side = {
   /** `onRead` hears how many records have been read so far, and may stop the work by throwing. */
   scan(task: Task, onRead: (records: number) => void | Promise<void>): Promise<Scanned>;
+  join(join: Join): Promise<Int32Array>;
   recall(tags: Int32Array): Promise<Recalled[]>;
 };
 
@@ -89,6 +90,10 @@ export class LocalSide implements Side {
     return { tallies: talliesOf(this.passes), blocks: partitioner.finish() };
   }
 
+  async join(join: Join): Promise<Int32Array> {
+    return unbalancedTags(join);
+  }
+
   async recall(tags: Int32Array): Promise<Recalled[]> {
     const wanted = new TagSet(tags);
     const recalled: Recalled[] = [];
@@ -116,7 +121,7 @@ async function reread(
     const found = table.rows
       .slice(0, table.count)
       .map((row) => (input.layout.roles ? 0 : lines[done + row]!));
-    if (table.count > 0) out.push({ source: input.source.label, text: spell(records), lines: found });
+    out.push({ source: input.source.label, texts: spell(records), lines: found });
     done += scanner.count;
   };
   let cut = Buffer.allocUnsafe(65_536);

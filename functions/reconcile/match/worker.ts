@@ -7,7 +7,7 @@ const CHUNKS_AHEAD = 8;
 const RECORDS_PER_NOTICE = 250_000;
 
 const side = new LocalSide();
-const send = (reply: Reply, transfer: ArrayBuffer[] = []): void => parentPort!.postMessage(reply, transfer);
+const send = (reply: Reply): void => parentPort!.postMessage(reply);
 /** For each open stream, who waits for its next chunks. */
 const waiting: ((chunk: Uint8Array | undefined) => void)[][] = [];
 
@@ -34,16 +34,14 @@ async function scan(task: Task): Promise<void> {
     told = records;
     send({ type: 'read', records });
   });
-  send(
-    { type: 'done', result },
-    result.blocks.map(({ entries }) => entries.buffer as ArrayBuffer),
-  );
+  send({ type: 'done', result });
 }
 
 parentPort!.on('message', async (request: Request) => {
   try {
     if (request.type === 'chunk') waiting[request.stream]!.shift()!(request.chunk);
     else if (request.type === 'scan') await scan(request.task);
+    else if (request.type === 'join') send({ type: 'done', result: await side.join(request.join) });
     else send({ type: 'done', result: await side.recall(request.tags) });
   } catch (error) {
     if (!(error instanceof Fault)) throw error;

@@ -2,21 +2,27 @@ import type { Amount } from './amount.ts';
 import { Amounts } from './amounts.ts';
 import { quote } from './faults.ts';
 import { type DecimalMark, markProvedBy, spelledAmount, symbolIn } from './spelled-amount.ts';
-import type { Cells, Column, Table } from './table.ts';
+import { type Cells, type Column, spanOf, type Table } from './table.ts';
 
 const MICROS_PER_UNIT = Float64Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
 
 /** Reads rows of the form `-123.45` up to the first of another form, which it returns. */
 function readPlain(
-  { bytes, spans }: Cells,
+  { bytes, spans, firsts, column }: Cells,
   micros: Float64Array,
   from: number,
   count: number,
   mark: number,
+  required: boolean,
 ): number {
   for (let row = from; row < count; row++) {
-    let at = spans[2 * row]!;
-    const end = spans[2 * row + 1]!;
+    const span = spanOf(firsts, column, row);
+    let at = spans[span]!;
+    const end = spans[span | 1]!;
+    if (at === end && !required) {
+      micros[row] = 0;
+      continue;
+    }
     const negative = bytes[at] === 0x2d;
     if (negative) at++;
     if (at >= end) return row;
@@ -25,7 +31,7 @@ function readPlain(
     let decimals = 0;
     for (; at < end; at++) {
       const digit = bytes[at]! - 0x30;
-      if (digit >>> 0 < 10) digits = digits * 10 + digit;
+      if (digit >= 0 && digit < 10) digits = digits * 10 + digit;
       else if (digit + 0x30 === mark && decimals === 0 && at > start && at + 1 < end) decimals = end - at - 1;
       else return row;
     }
@@ -54,6 +60,8 @@ export class AmountReader {
     let symbol: string | undefined;
     const spelled = (row: number): Amount => {
       const text = table.text(cells(), row);
+      if (text === '')
+        throw table.fault(row, 'bad_amount', `${quote(name)} is empty, and must hold an amount.`);
       symbol ??= symbolIn(text);
       if (symbol && (symbolIn(text) ?? symbol) !== symbol) {
         const cause = `${quote(name)} mixes ${symbol} with ${quote(text)}. Give the currency a column of its own.`;
@@ -62,14 +70,10 @@ export class AmountReader {
       return this.read(text, name, row, cells());
     };
     const fill = (amounts: Amounts): void => {
-      const { spans } = cells();
       for (let row = 0; ; row++) {
-        row = readPlain(cells(), amounts.micros, row, table.count, this.mark?.charCodeAt(0) ?? -1);
+        row = readPlain(cells(), amounts.micros, row, table.count, this.mark?.charCodeAt(0) ?? -1, required);
         if (row === table.count) return;
-        if (spans[2 * row] !== spans[2 * row + 1]) amounts.set(row, spelled(row));
-        else if (required)
-          throw table.fault(row, 'bad_amount', `${quote(name)} is empty, and must hold an amount.`);
-        else amounts.micros[row] = 0;
+        amounts.set(row, spelled(row));
       }
     };
     const column = this.known.get(cells) ?? table.column(new Amounts(), fill);

@@ -28,19 +28,27 @@ export function amountOf(decimal: string): Amount {
 
 export const magnitude = (amount: Amount): Amount => (amount < 0n ? -amount : amount);
 
-/** The shortest exact text that has at least `decimals` decimals. */
-export function decimalText(amount: Amount, decimals = 0): string {
+/** The shortest exact text. */
+export function decimalText(amount: Amount): string {
+  if (amount === 0n) return '0';
   const digits = String(magnitude(amount)).padStart(SCALE + 1, '0');
   const point = digits.length - SCALE;
   let end = digits.length;
-  while (end > point + decimals && digits[end - 1] === '0') end--;
+  while (end > point && digits.charCodeAt(end - 1) === 0x30) end--;
   return (
     (amount < 0n ? '-' : '') + digits.slice(0, point) + (end > point ? `.${digits.slice(point, end)}` : '')
   );
 }
 
-export const moneyText = (amount: Amount, currency: string): string =>
-  decimalText(amount, decimalsOf(currency));
+/** Decimal text with at least the currency's decimals. */
+export function padded(decimal: string, currency: string): string {
+  const decimals = decimalsOf(currency);
+  const point = decimal.indexOf('.');
+  if (point >= 0) return decimal.padEnd(point + 1 + decimals, '0');
+  return decimals === 0 ? decimal : `${decimal}.${'0'.repeat(decimals)}`;
+}
+
+export const moneyText = (amount: Amount, currency: string): string => padded(decimalText(amount), currency);
 
 /** Exact sums, kept apart by currency. */
 export class Sums extends Map<string, Amount> {

@@ -1,4 +1,13 @@
-import { BATCH_RECORDS, type Cells, type Column, newCells, reserve, type Table } from './table.ts';
+import {
+  BATCH_RECORDS,
+  bytesAt,
+  type Cells,
+  type Column,
+  newCells,
+  reserve,
+  spanOf,
+  type Table,
+} from './table.ts';
 
 /** A column with few distinct values: as UTF-8 cells, and as a code into `values` for each row. */
 export type Coded = Cells & { codes: Int32Array; values: string[] };
@@ -8,10 +17,16 @@ const SLOTS = 4 * MAX_ENTRIES;
 
 /** Translates cells, calling `translate` only for bytes that it has not met before. */
 export class Dictionary {
-  readonly coded: Coded = { ...newCells(), codes: new Int32Array(BATCH_RECORDS), values: [] };
+  private readonly codes = new Int32Array(BATCH_RECORDS);
+  readonly coded: Coded = Object.assign(newCells(), {
+    spans: new Int32Array(4 * MAX_ENTRIES),
+    firsts: this.codes,
+    codes: this.codes,
+    values: [],
+  });
   /** Start, length and code of each spelling met. Spellings and values share the bytes of `coded`. */
   private readonly slots = new Int32Array(3 * SLOTS);
-  private readonly valueSpans: number[] = [];
+
   private readonly codeByValue = new Map<string, number>();
   private entries = 0;
   private used = 1;
@@ -25,22 +40,28 @@ export class Dictionary {
   }
 
   set(row: number, value: string): void {
-    this.put(row, this.codeOf(value));
-  }
-
-  private put(row: number, code: number): void {
-    const { codes, spans } = this.coded;
-    codes[row] = code;
-    spans[2 * row] = this.valueSpans[2 * code]!;
-    spans[2 * row + 1] = this.valueSpans[2 * code + 1]!;
+    this.codes[row] = this.codeOf(value);
   }
 
   /** Codes rows up to the first with an unknown spelling, which it returns. */
-  private recognise({ view, spans }: Cells, from: number, count: number): number {
+  private recognise({ view, spans, firsts, column }: Cells, from: number, count: number): number {
+    const { slots, codes } = this;
+    let code = 0;
+    let previous = -1;
     for (let row = from; row < count; row++) {
-      const slot = this.find(view, spans[2 * row]!, spans[2 * row + 1]! - spans[2 * row]!);
-      if (this.slots[slot] === 0) return row;
-      this.put(row, this.slots[slot + 2]!);
+      const span = spanOf(firsts, column, row);
+      const start = spans[span]!;
+      const length = spans[span | 1]! - start;
+      // A currency is short enough to be told from the row before in one step.
+      const short =
+        length < 4 ? (view.getInt32(start, true) & ((1 << (length << 3)) - 1)) | (length << 24) : -2;
+      if (short !== previous) {
+        const slot = this.find(view, start, length);
+        if (slots[slot] === 0) return row;
+        code = slots[slot + 2]!;
+        previous = Math.max(short, -1);
+      }
+      codes[row] = code;
     }
     return count;
   }
@@ -67,9 +88,9 @@ export class Dictionary {
     }
   }
 
-  private learn({ bytes, view, spans }: Cells, row: number, code: number): void {
-    const spelling = bytes.subarray(spans[2 * row], spans[2 * row + 1]);
-    const slot = this.find(view, spans[2 * row]!, spelling.length);
+  private learn(cells: Cells, row: number, code: number): void {
+    const spelling = bytesAt(cells, row);
+    const slot = this.find(cells.view, spelling.byteOffset - cells.bytes.byteOffset, spelling.length);
     this.slots.set([this.store(spelling), spelling.length, code], slot);
     this.entries++;
   }
@@ -79,7 +100,7 @@ export class Dictionary {
     if (code === undefined) {
       code = this.coded.values.push(value) - 1;
       this.codeByValue.set(value, code);
-      this.valueSpans.push(this.store(Buffer.from(value)), this.used);
+      this.coded.spans.set([this.store(Buffer.from(value)), this.used], 2 * code);
     }
     return code;
   }
@@ -95,7 +116,7 @@ export class Dictionary {
   private forget(): void {
     this.slots.fill(0);
     this.codeByValue.clear();
-    this.coded.values.length = this.valueSpans.length = this.entries = 0;
+    this.coded.values.length = this.entries = 0;
     this.used = 1;
   }
 }

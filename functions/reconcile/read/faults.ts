@@ -1,4 +1,5 @@
 import { Fault } from '../../../shared/fault.ts';
+import { MAX_ROW_BYTES, MIB } from './limits.ts';
 
 /** Where rows come from, for messages: `orders.csv`, counted by `line`. */
 export type Place = { label: string; unit: 'line' | 'row' | 'record' };
@@ -11,6 +12,14 @@ export const badRow = (place: Place, line: number, code: string, cause: string):
     source: place.label,
     line,
   });
+
+export const rowTooLong = (place: Place, line: number): Fault =>
+  badRow(
+    place,
+    line,
+    'row_too_long',
+    `longer than the limit of ${MAX_ROW_BYTES / MIB} MiB. Is a quote left open, or is this not text?`,
+  );
 
 export const tooLarge = (message: string): Fault => new Fault('tooLarge', 'input_too_large', message);
 

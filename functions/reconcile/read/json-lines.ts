@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type Chunks, csvRow } from './bytes.ts';
-import { badRow, NAME_THE_ENCODING, quote } from './faults.ts';
-import { MAX_ROW_BYTES, MIB } from './limits.ts';
+import { badRow, NAME_THE_ENCODING, quote, rowTooLong } from './faults.ts';
+import { MAX_ROW_BYTES } from './limits.ts';
 
 /** A number that a double might not give back as it was written: long, with an exponent, or ending in `.x0`. */
 const FRAGILE_NUMBER = /:\s*-?\d(?:[\d.]{15}|[\d.]*[eE]|\d*\.(?:\d*0\b|0{6}))/;
@@ -11,7 +11,7 @@ function objectOn(text: string, label: string, line: number): Record<string, unk
   let cause = 'it is not an object';
   try {
     const value = JSON.parse(text);
-    if (value?.constructor !== Array && typeof value === 'object' && value !== null) {
+    if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
       if (!FRAGILE_NUMBER.test(text)) return value;
       return JSON.parse(text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${number}"` : token)));
     }
@@ -33,10 +33,16 @@ const cellOf = (value: unknown): string =>
       ? JSON.stringify(value)
       : String(value);
 
+const linesOf = (bytes: Buffer): string[] =>
+  bytes
+    .toString()
+    .split(/\r\n?|\n/)
+    .map((line) => line.trim());
+
 /** The fields that these lines have between them. */
-export const jsonFields = (lines: string[], label: string): string[] => [
+export const jsonFields = (bytes: Buffer, label: string): string[] => [
   ...new Set(
-    lines.flatMap((text, index) => (text.trim() ? Object.keys(objectOn(text, label, index + 1)) : [])),
+    linesOf(bytes).flatMap((text, index) => (text ? Object.keys(objectOn(text, label, index + 1)) : [])),
   ),
 ];
 
@@ -48,7 +54,7 @@ export async function* jsonRows(chunks: Chunks, fields: string[], label: string)
   const row = (text: string): string => {
     line++;
     const cells = fields.map(() => '');
-    const object = text.trim() ? objectOn(text.trim(), label, line) : {};
+    const object = text ? objectOn(text, label, line) : {};
     for (const field in object) {
       const column = columns.get(field);
       if (column !== undefined) cells[column] = cellOf(object[field]);
@@ -62,13 +68,7 @@ export async function* jsonRows(chunks: Chunks, fields: string[], label: string)
   const rows = (bytes: Buffer): Buffer => {
     if (!isUtf8(bytes))
       throw badRow(place, line + 1, 'bad_encoding', `from here on, not UTF-8. ${NAME_THE_ENCODING}`);
-    return Buffer.from(
-      bytes
-        .toString()
-        .split(/\r\n?|\n/)
-        .map(row)
-        .join(''),
-    );
+    return Buffer.from(linesOf(bytes).map(row).join(''));
   };
   let rest = Buffer.alloc(0);
   for await (const chunk of chunks) {
@@ -76,9 +76,7 @@ export async function* jsonRows(chunks: Chunks, fields: string[], label: string)
     const end = rest.lastIndexOf('\n');
     if (end >= 0) yield rows(rest.subarray(0, rest[end - 1] === 0x0d ? end - 1 : end));
     rest = rest.subarray(end + 1);
-    if (rest.length > MAX_ROW_BYTES) {
-      throw badRow(place, line + 1, 'row_too_long', `longer than the limit of ${MAX_ROW_BYTES / MIB} MiB.`);
-    }
+    if (rest.length > MAX_ROW_BYTES) throw rowTooLong(place, line + 1);
   }
   yield rows(rest);
 }

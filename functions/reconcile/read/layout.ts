@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { Fault } from '../../../shared/fault.ts';
-import { badFile, badRow, NAME_THE_ENCODING, type Place } from './faults.ts';
+import { badFile, NAME_THE_ENCODING, type Place } from './faults.ts';
 import { FORMATS } from './formats/index.ts';
-import { MAX_ROW_BYTES, MIB } from './limits.ts';
+import { MIB } from './limits.ts';
 import { type Dialect, Scanner } from './scanner.ts';
 import { fieldName } from './shape.ts';
 
@@ -35,7 +35,7 @@ function headerAt(head: Buffer, start: number, line: number, dialect: Dialect): 
       format: dialect.delimiter === '\t' ? 'tsv' : 'csv',
       dialect,
       header: scanner.row(0).map(headerName),
-      title: scanner.decode(head, 0, start),
+      title: scanner.decode(head.subarray(0, start)),
       start: start + scanner.offset + scanner.starts[1]!,
       line: scanner.lines[1]!,
     };
@@ -58,14 +58,19 @@ function* candidates(head: Buffer, place: Place, nativeEncoding: string | undefi
   lineEnd.lastIndex = preamble.length;
   for (let line = 1; line <= TITLE_LINES; line++) {
     for (const delimiter of named ? [named] : DELIMITERS) {
-      const layout = headerAt(head, lineEnd.lastIndex, line, { ...place, delimiter, nativeEncoding });
+      const layout = headerAt(head, lineEnd.lastIndex, line, {
+        ...place,
+        delimiter,
+        nativeEncoding,
+        converted: place.unit === 'row',
+      });
       if (layout) yield layout;
     }
     if (!lineEnd.test(text)) return;
   }
 }
 
-function refuseOtherReports(text: string, label: string): void {
+export function refuseOtherReports(text: string, label: string): void {
   for (const { others, wanted } of FORMATS) {
     const report = others.find(([mark]) => mark.test(text))?.[1];
     if (report)
@@ -90,14 +95,6 @@ export function layoutOf(head: Buffer, place: Place, wanted: string[], nativeEnc
     if (score > (best?.score ?? 0)) best = { layout, score };
   }
   refuseOtherReports(text, place.label);
-  if (head.length > MAX_ROW_BYTES / 4 && !head.includes('\n') && !head.includes('\r')) {
-    throw badRow(
-      place,
-      1,
-      'row_too_long',
-      `longer than the limit for a header, ${MAX_ROW_BYTES / 4 / MIB} MiB.`,
-    );
-  }
   if (text.includes('\0') || !(nativeEncoding || isUtf8(head.subarray(0, head.lastIndexOf('\n') + 1)))) {
     throw badFile(place.label, 'bad_encoding', `this is not UTF-8 text. ${NAME_THE_ENCODING}`);
   }

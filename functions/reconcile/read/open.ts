@@ -1,11 +1,11 @@
 import type { Reading } from '../profile.ts';
 import { chunksOf, headOf, sizeOf } from './bytes.ts';
 import type { Shape } from './canonical.ts';
-import { badFile, type Place } from './faults.ts';
+import { badFile, rowTooLong } from './faults.ts';
 import { FORMATS } from './formats/index.ts';
 import { jsonFields } from './json-lines.ts';
-import { type Layout, layoutOf } from './layout.ts';
-import { MIB } from './limits.ts';
+import { type Layout, layoutOf, refuseOtherReports } from './layout.ts';
+import { MAX_ROW_BYTES, MIB } from './limits.ts';
 import { fieldName, own } from './shape.ts';
 import type { ByteSource } from './source.ts';
 import { decoderFor, type Packing, textOf } from './text.ts';
@@ -31,44 +31,47 @@ function estimateRows(head: Buffer, size: number): number {
   return Math.round((size * sample.split('\n').length) / sample.length);
 }
 
-/** Opens delimited text or JSON Lines, plain or gzip, given its first bytes. */
-export async function openText(
-  source: ByteSource,
-  first: Buffer,
-  reading: Reading,
-  shape: Shape,
-): Promise<Input> {
+/** The start of a source's text, with a whole line at least. `first` is the start of its bytes. */
+async function textHead(source: ByteSource, packing: Packing, first: Buffer): Promise<Buffer> {
+  const isWhole = (head: Buffer, asked: number): boolean =>
+    head.length < asked || head.includes('\n') || head.includes('\r');
+  const short = packing.gzip || packing.encoding ? await headOf(textOf(source, packing), HEAD_BYTES) : first;
+  if (isWhole(short, HEAD_BYTES)) return short;
+  const long = await headOf(textOf(source, packing), MAX_ROW_BYTES);
+  if (isWhole(long, MAX_ROW_BYTES)) return long;
+  throw rowTooLong({ label: source.label, unit: 'line' }, 1);
+}
+
+/** Opens delimited text or JSON Lines, plain or gzip. */
+async function openText(source: ByteSource, first: Buffer, reading: Reading, shape: Shape): Promise<Input> {
   const { label } = source;
   const packing: Packing = { gzip: first.toString('hex', 0, 2) === '1f8b' };
-  let head = packing.gzip ? await headOf(textOf(source, packing), HEAD_BYTES) : first;
+  let head = await textHead(source, packing, first);
   if (head.length === 0)
     throw badFile(label, 'empty_file', 'the file is empty. A day with no records still has a header.');
-  const marked = BYTE_ORDER_MARKS[head.toString('hex', 0, 2)];
   const native = FORMATS.find(({ native }) => native && head.subarray(0, 64).includes(native.mark))?.native
     ?.encoding;
-  const encoding = marked ?? (native ? undefined : reading.encoding);
+  const encoding = BYTE_ORDER_MARKS[head.toString('hex', 0, 2)] ?? (native ? undefined : reading.encoding);
   if (encoding && decoderFor(encoding, label).encoding !== 'utf-8') {
     packing.encoding = encoding;
-    head = await headOf(textOf(source, packing), HEAD_BYTES);
+    head = await textHead(source, packing, first);
   }
+
   const input = { source, packing, reading, estimatedRows: estimateRows(head, sizeOf(source)) };
+  const wanted = wantedColumns(shape, reading);
   const start = head.toString('utf8', 0, 1024).trimStart();
   if (/^\[\s*[{\]]/.test(start))
     throw badFile(label, 'malformed_row', 'this is a JSON array. Give JSON Lines: one object on each line.');
-  if (!/^\{\s*"/.test(start) || start.includes('STATEMENT')) {
-    const place: Place = { label, unit: 'line' };
-    if (head.length >= HEAD_BYTES && !head.includes('\n'))
-      head = await headOf(textOf(source, packing), MIB + 1);
-    return { ...input, layout: layoutOf(head, place, wantedColumns(shape, reading), native) };
-  }
-  const lines = head
-    .toString()
-    .trimEnd()
-    .replace(/^\uFEFF/, '')
-    .split(/\r\n?|\n/);
-  packing.jsonFields = jsonFields(head.length >= HEAD_BYTES ? lines.slice(0, -1) : lines, label);
-  const dialect = { label, unit: 'row', delimiter: ',' } as const;
+  if (!/^\{\s*"/.test(start))
+    return { ...input, layout: layoutOf(head, { label, unit: 'line' }, wanted, native) };
+
+  packing.jsonFields = jsonFields(
+    head.length < HEAD_BYTES ? head : head.subarray(0, head.lastIndexOf('\n')),
+    label,
+  );
   const header = packing.jsonFields.map(fieldName);
+  if (!wanted.every((name) => header.includes(name))) refuseOtherReports(start, label);
+  const dialect = { label, unit: 'line', delimiter: ',', converted: true } as const;
   return { ...input, layout: { format: 'jsonl', dialect, header, title: '', start: 0, line: 1 } };
 }
 

@@ -33,7 +33,7 @@ export function pushedInput({ name, label, records }: PushedSource, shape: Shape
     packing: {},
     layout: {
       format: 'pushed',
-      dialect: { label, unit: 'record', delimiter: ',' },
+      dialect: { label, unit: 'record', delimiter: ',', converted: true },
       header,
       roles,
       title: '',

@@ -38,7 +38,7 @@ export function canonicalRecords(
   ].map(columnOf);
   // The first column is never blank, so that a record of blanks is refused and not taken for an empty line.
   const header = [...new Set([' ', ...needed, columnOf('currency')])];
-  const dialect = { label: 'records', unit: 'record', delimiter: ',' } as const;
+  const dialect = { label: 'records', unit: 'record', delimiter: ',', converted: true } as const;
 
   const indexes = new Map<string, number>();
   const rows = objects.map((object, index) => {
@@ -64,7 +64,7 @@ export function canonicalRecords(
   const records: string[] = [];
   reader.scanner.write(Buffer.from(rows.join('')), () => {
     reader.take();
-    if (reader.table.count > 0) records.push(...spell(reader).split('\n'));
+    records.push(...spell(reader));
   });
   return { records, tally: reader.tally() };
 }

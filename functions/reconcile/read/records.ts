@@ -12,7 +12,7 @@ import { RowSelector } from './rows.ts';
 import { Scanner } from './scanner.ts';
 import { fieldName } from './shape.ts';
 import { StatementMeter } from './statement.ts';
-import { BATCH_RECORDS, type Cells, type Column, Table } from './table.ts';
+import { BATCH_RECORDS, type Cells, type Column, spanOf, Table } from './table.ts';
 import type { Tally } from './tally.ts';
 
 /** What a run asks of every source. */
@@ -22,6 +22,17 @@ export type FieldColumn = Column<Cells | Amounts>;
 
 /** What a spreadsheet leaves of a long number. */
 const ROUNDED_NUMBER = /^\d([.,]\d+)?E\+\d{2,3}$/i;
+
+/** The next row whose cell is blank, or ends as such a number does. */
+function nextSuspect({ bytes, spans, firsts, column }: Cells, from: number, count: number): number {
+  for (let row = from; row < count; row++) {
+    const span = spanOf(firsts, column, row);
+    const end = spans[span | 1]!;
+    const length = end - spans[span]!;
+    if (length === 0 || (length > 4 && (bytes[end - 3] === 0x2b || bytes[end - 4] === 0x2b))) return row;
+  }
+  return count;
+}
 
 /** Turns each batch of a scanner's rows into columns of records, and keeps their tally. */
 export class Records {
@@ -54,7 +65,9 @@ export class Records {
     this.scanner = scanner;
     this.table = table;
     this.shape = shape;
-    this.ids = shape.key.filter((field) => field !== shape.amount).map((field) => [field, fields.raw(field)]);
+    this.ids = shape.key
+      .filter((field) => field !== shape.amount && field !== 'currency')
+      .map((field) => [field, fields.raw(field)]);
     this.selector = new RowSelector(table, layout, format);
     const amount = shape.amount ? fields.decimal(shape.amount, true) : table.column(new Amounts(), () => {});
     this.amount = splits ? this.withRefunds(amount) : amount;
@@ -142,12 +155,13 @@ export class Records {
 
   private checkIds(): void {
     for (const [field, column] of this.ids) {
-      const { bytes, spans } = column();
-      for (let row = 0; row < this.table.count; row++) {
-        const end = spans[2 * row + 1]!;
-        const length = end - spans[2 * row]!;
-        const suspect = length === 0 || (length > 4 && (bytes[end - 3] === 0x2b || bytes[end - 4] === 0x2b));
-        if (suspect) this.checkId(field, column(), row);
+      const { count } = this.table;
+      for (
+        let row = nextSuspect(column(), 0, count);
+        row < count;
+        row = nextSuspect(column(), row + 1, count)
+      ) {
+        this.checkId(field, column(), row);
       }
     }
   }

@@ -29,6 +29,10 @@ export class RowSelector {
   }
 
   select(): void {
+    this.table.select(this.collect());
+  }
+
+  private collect(): number {
     const { scanner, rows } = this.table;
     const { firsts, spans, bytes, view, count } = scanner;
     const { markerIs } = this;
@@ -44,7 +48,7 @@ export class RowSelector {
         (markerIs === 0 ? bytes[start]! > 0x20 : view.getUint16(start) === markerIs);
       if (usual || this.examine(row)) rows[selected++] = row;
     }
-    this.table.select(selected);
+    return selected;
   }
 
   private isBlank(first: number, end: number): boolean {
@@ -101,7 +105,8 @@ export class RowSelector {
 
   /** Joins cells that a delimiter within free text has split, where the format says which those are. */
   private mend(first: number, end: number): boolean {
-    const { spans, bytes } = this.table.scanner;
+    const { spans, bytes, wrapped } = this.table.scanner;
+    wrapped.fill(1, 0, this.width);
     const { prefix, spill } = this.format ?? {};
     const spillAt = first + 2 * (spill ? this.header.indexOf(spill) : -1);
     const extra = end - first - 2 * this.width;

@@ -9,7 +9,7 @@ type Named = {
 
 export type FileSource = Named & { path: string };
 
-/** Bytes from anywhere. `open` is called up to three times, may be left early, and must give the same bytes each time. */
+/** Bytes from anywhere. `open` is called several times, may be left early, and must give the same bytes each time. */
 export type StreamSource = Named & { size: number; open: () => AsyncIterable<Uint8Array> };
 
 /** Records that `canonicalRecords` made. */

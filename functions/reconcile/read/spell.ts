@@ -1,7 +1,7 @@
 import { Amounts } from './amounts.ts';
 import { ABSENT } from './canonical.ts';
 import type { Records } from './records.ts';
-import { newCells, reserve } from './table.ts';
+import { type Cells, newCells, reserve, spanOf } from './table.ts';
 
 const TAB = 0x09;
 const LF = 0x0a;
@@ -20,7 +20,10 @@ function putText(text: string, from: number): number {
   return from + text.length;
 }
 
-function putCell(source: Buffer, start: number, end: number, from: number): number {
+function putCell({ bytes: source, spans, firsts, column }: Cells, row: number, from: number): number {
+  const span = spanOf(firsts, column, row);
+  const start = spans[span]!;
+  const end = spans[span + 1]!;
   reserve(out, from + 2 * (end - start) + 1);
   const { bytes } = out;
   let to = from;
@@ -32,19 +35,18 @@ function putCell(source: Buffer, start: number, end: number, from: number): numb
   return to;
 }
 
-/** The canonical form of each record of the batch, with line feeds between them. */
-export function spell(records: Records): string {
-  const columns = [...records.key, records.amount, records.currency, ...records.compared].map((column) =>
-    column(),
-  );
+function spellRow(columns: (Cells | Amounts)[], row: number, absent: boolean): string {
   let to = 0;
-  for (let row = 0; row < records.table.count; row++) {
-    for (const column of columns) {
-      if (column instanceof Amounts) to = putText(column.text(row), to);
-      else to = putCell(column.bytes, column.spans[2 * row]!, column.spans[2 * row + 1]!, to);
-      out.bytes[to++] = TAB;
-    }
-    to = putText(records.absent[row] ? `${ABSENT}\n` : '\n', to);
+  for (const column of columns) {
+    to = column instanceof Amounts ? putText(column.text(row), to) : putCell(column, row, to);
+    out.bytes[to++] = TAB;
   }
-  return out.bytes.toString('utf8', 0, Math.max(to - 1, 0));
+  if (absent) to = putText(ABSENT, to);
+  return out.bytes.toString(undefined, 0, to);
+}
+
+/** The canonical form of each record of the batch. */
+export function spell({ key, amount, currency, compared, table, absent }: Records): string[] {
+  const columns = [...key, amount, currency, ...compared].map((column) => column());
+  return Array.from({ length: table.count }, (_, row) => spellRow(columns, row, absent[row] === 1));
 }

@@ -7,23 +7,27 @@ export const CSV_TYPE = 'text/csv; charset=utf-8';
 const FORMULA = /^[=+\-@\t\r]/;
 const PLAIN_NUMBER = /^-\d{1,11}(\.\d+)?$/;
 /** Digits that a spreadsheet would round, strip of zeros or take for an exponent. */
-const FRAGILE_ID = /^(0\d+|\d{12,}|\d+e\d+)$/i;
-const SPECIAL = /^[=+\-@]|[",;\t\r\n]|^(?:0\d+|\d{12,}|\d+[eE]\d+)$/;
+const FRAGILE_ID = /^(?:0\d+|\d{12,}|\d+[eE]\d+)$/;
+const SPECIAL = /^[=+\-@]|[",;\t\r\n]/;
 
 /** Text stays text in a spreadsheet: an apostrophe disarms a formula, and a trailing tab protects an id. */
 function textCell(text: string): string {
+  if (text.charCodeAt(0) <= 0x39 && FRAGILE_ID.test(text)) return `"${text}\t"`;
   if (!SPECIAL.test(text) || PLAIN_NUMBER.test(text)) return text;
-  if (FRAGILE_ID.test(text)) return `"${text}\t"`;
   return `"${FORMULA.test(text) ? "'" : ''}${text.replaceAll('"', '""')}"`;
+}
+
+function line(row: string[], headings: Heading[]): string {
+  for (let at = 0; at < row.length; at++)
+    if (row[at] !== '' && !headings[at]!.number) row[at] = textCell(row[at]!);
+  return `${row.join()}\n`;
 }
 
 /** A table as CSV that is safe to open in a spreadsheet, in pieces. */
 export function* csv({ headings, rows }: Sheet): Generator<string> {
   let piece = `\uFEFF${headings.map(({ name }) => textCell(name)).join()}\n`;
   for (const row of rows) {
-    for (let at = 0; at < row.length; at++)
-      if (row[at] && !headings[at]!.number) row[at] = textCell(row[at]!);
-    piece += `${row.join()}\n`;
+    piece += line(row, headings);
     if (piece.length < 65_536) continue;
     yield piece;
     piece = '';

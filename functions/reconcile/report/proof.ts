@@ -40,11 +40,14 @@ export function prove({
     if (!entry.absent) counted[side]++;
     into.add(column(entry.currency), side === 'ours' ? worth(entry) : -worth(entry));
   };
+  for (const { carried, ours, theirs } of differences) {
+    list(carried ? sums.carried : sums.differences, 'ours', ours);
+    list(carried ? sums.carried : sums.differences, 'theirs', theirs);
+  }
   for (const side of ['ours', 'theirs'] as const) {
     for (const [currency, total] of new Sums().addTotals(tallies[side].totals))
       sums[side].add(column(currency), total);
-    for (const difference of differences)
-      list(difference.carried ? sums.carried : sums.differences, side, difference[side]);
+
     for (const settlement of settlements)
       for (const entry of settlement[side]) list(sums.absorbed, side, entry);
     if (counted[side] !== tallies[side].records) {

@@ -1,7 +1,7 @@
 import type { Difference, Rules, Settlement } from '../match/comparison.ts';
 import { differingFields } from '../match/fields.ts';
-import { type Amount, moneyText, NO_CURRENCY } from '../read/amount.ts';
-import { cellsOf, type Entry, type Shape, worth } from '../read/canonical.ts';
+import { type Amount, moneyText, NO_CURRENCY, padded } from '../read/amount.ts';
+import { cellsOf, type Shape, worth } from '../read/canonical.ts';
 import type { Heading, Sheet } from './csv.ts';
 
 type Pair = Pick<Difference, 'ours' | 'theirs'>;
@@ -49,23 +49,27 @@ const NOTHING: string[] = [];
 
 function rowOf(kind: string, pair: Pair, rules: Rules): string[] {
   const { ours, theirs } = pair;
-  const [a, b] = [ours ? cellsOf(ours.text) : NOTHING, theirs ? cellsOf(theirs.text) : NOTHING];
+  const a = ours ? cellsOf(ours.text) : NOTHING;
+  const b = theirs ? cellsOf(theirs.text) : NOTHING;
   const currency = currencyOf(pair);
-  const amount = (entry: Entry | undefined): string =>
-    entry ? moneyText(entry.amount, entry.currency === NO_CURRENCY ? currency : entry.currency) : '';
-  const fields = ours && theirs ? differingFields(ours, theirs, rules).join(' ') : '';
+  const amountAt = rules.key.length;
+  const ourAmount = ours ? padded(a[amountAt]!, currency) : '';
+  const theirAmount = theirs
+    ? padded(b[amountAt]!, theirs.currency === NO_CURRENCY ? currency : theirs.currency)
+    : '';
+  const fields = ours && theirs ? differingFields(ours, theirs, rules, a, b).join(' ') : '';
   const row = [
     kind,
     keyText(ours ? a : b, rules),
     currency,
     moneyText(stakeOf(pair), currency),
     fields,
-    amount(ours),
-    amount(theirs),
+    ourAmount,
+    theirAmount,
   ];
-  for (let at = rules.key.length + 1; at <= rules.key.length + 1 + rules.compare.length; at++)
-    row.push(a[at] ?? '', b[at] ?? '');
-  row.push(ours?.source ?? '', theirs?.source ?? '', String(ours?.line || ''), String(theirs?.line || ''));
+  for (let at = amountAt + 1; at <= amountAt + 1 + rules.compare.length; at++)
+    row.push(ours ? a[at]! : '', theirs ? b[at]! : '');
+  row.push(ours?.source ?? '', theirs?.source ?? '', `${ours?.line || ''}`, `${theirs?.line || ''}`);
   return row;
 }
 

@@ -1,0 +1,103 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { buildCli } from '../../../infra/build/cli.ts';
+import { SHAPES, writeOrders } from '../../bench/support/order-files.ts';
+import { planted } from '../../bench/support/orders.ts';
+import { rows } from '../match/run.ts';
+import { alipayBill, gb18030, wechatBill, zip } from '../read/statements.ts';
+
+// Outside the checkout, so that the bundle can lean on no node_modules.
+const folder = mkdtempSync(join(tmpdir(), 'tallyset-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+const cli = await buildCli(join(folder, 'cli'));
+const manual = readFileSync(new URL('../../../docs/reconcile-files.md', import.meta.url), 'utf8');
+const order = (order_no, cents) => [{ order_no, outer_order_no: `42${order_no}`, cents }];
+
+const FILES = {
+  'package.json': '{"type":"module"}',
+  'a.csv': rows('1,20 / 2,63', 'id,sum'),
+  'b.csv': rows('2,63 / 1,20.01', 'id,sum'),
+  'orders.tsv':
+    'order_no\ttrans_amount\tstatus\tcreate_time\nA\t1000\t3\t2027-01-01 09:00:00\nB\t50\t3\t2027-01-01 09:00:00\nC\t1\t1\t2027-01-01 09:00:00\n',
+  'wechat.csv': [...wechatBill(order('A', 1000))].join(''),
+  'short.csv': [...wechatBill(order('A', 1000))].slice(0, 2).join(''),
+  'alipay.zip': zip({ 'a.csv': gb18030([...alipayBill(order('B', 50))].join('')) }),
+  'shop.json': /```json\n(.*?)```/s.exec(manual)[1],
+  'typo.json': '{"ours":{"column":{}}}',
+};
+for (const [name, content] of Object.entries(FILES)) writeFileSync(join(folder, name), content);
+
+const tallyset = (line, input) =>
+  spawnSync(process.execPath, [cli, ...line.split(' ')], { cwd: folder, encoding: 'utf8', input });
+
+test('exits 1 for differences, with a report in a new folder', () => {
+  const { status, stdout, stderr } = tallyset('reconcile a.csv b.csv --key id --amount sum');
+  expect([status, stdout]).toEqual([1, expect.stringContaining('1 difference; 1 matched')]);
+  expect(readdirSync(join(folder, /Report: (reports\/.*)\//.exec(stderr)[1]))).toEqual([
+    'differences.csv',
+    'report.html',
+    'summary.json',
+  ]);
+});
+
+test('exits 0 for none, prints the summary alone, and leaves nothing stale in --out', () => {
+  const { status, stdout } = tallyset(
+    'reconcile - b.csv --key id --amount sum --tolerance 0.01 --xlsx --json --out out',
+    FILES['a.csv'],
+  );
+  expect([status, stdout]).toEqual([0, readFileSync(join(folder, 'out/summary.json'), 'utf8')]);
+  expect(readdirSync(join(folder, 'out'))).toHaveLength(5);
+  tallyset('reconcile a.csv a.csv --key id --amount sum --out out');
+  expect(readdirSync(join(folder, 'out'))).toHaveLength(3);
+});
+
+test("runs the manual's profile on two providers", () => {
+  const { stdout } = tallyset(
+    'reconcile orders.tsv alipay=alipay.zip wechat.csv --profile shop.json --date 2027-01-01 --json',
+  );
+  expect(JSON.parse(stdout)).toMatchObject({
+    matched: 2,
+    expectedAbsent: 1,
+    theirs: { sources: [{ name: 'alipay' }, { name: 'wechat' }] },
+  });
+});
+
+test('inspect prints one side and its control', () => {
+  expect(JSON.parse(tallyset('inspect wechat.csv --json').stdout)).toMatchObject({
+    format: 'wechat',
+    records: 1,
+    totals: { CNY: '10.00' },
+    control: 'passed',
+  });
+  expect(JSON.parse(tallyset('inspect a.csv --json').stdout)).toMatchObject({
+    records: 2,
+    control: 'none',
+    columns: ['id', 'sum'],
+  });
+});
+
+test.each([
+  ['reconcile a.csv', /Give our file and theirs/],
+  ['reconcile a.csv gone.csv', /gone.csv: no such file/],
+  ['reconcile a.csv b.csv --keys id', /Unknown option '--keys'/],
+  ['reconcile a.csv b.csv --profile typo.json', /"ours.column": there is no such setting/],
+  ['reconcile orders.tsv wechat.csv --profile shop.json', /lacks its source "alipay"/],
+  ['reconcile wechat.csv short.csv', /short.csv: .*总交易单数/],
+])('%s exits 2 and writes no report', (line, message) => {
+  const { status, stdout, stderr } = tallyset(`${line} --out failed`);
+  expect([status, stdout, stderr, existsSync(join(folder, 'failed'))]).toEqual([
+    2,
+    '',
+    expect.stringMatching(message),
+    false,
+  ]);
+});
+
+test('the bundle finds its worker', async () => {
+  for (const side of ['ours', 'theirs']) await writeOrders(folder, SHAPES.plain, 40_000, side);
+  const { differences } = JSON.parse(tallyset('reconcile ours.csv theirs.csv --json').stdout);
+  expect(Object.values(differences).reduce((sum, count) => sum + count)).toBe(planted(40_000));
+});

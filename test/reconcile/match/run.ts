@@ -1,0 +1,43 @@
+import { parse } from 'csv-parse/sync';
+import * as v from 'valibot';
+import { inspect } from '../../../functions/reconcile/match/inspect.ts';
+import { profileSchema } from '../../../functions/reconcile/profile.ts';
+import { memorySource } from '../../../functions/reconcile/read/bytes.ts';
+import { compare } from '../../../functions/reconcile/reconcile.ts';
+import { writeReport } from '../../../functions/reconcile/report/report.ts';
+
+export const NONE = { onlyOurs: 0, onlyTheirs: 0, mismatch: 0, duplicate: 0 };
+
+/** A file of `order_no,amount` whose rows are given with ` / ` between them. */
+export const rows = (text, header = 'order_no,amount') => `${header}\n${text.replaceAll(' / ', '\n')}\n`;
+
+const sourcesOf = (contents, label) =>
+  [contents]
+    .flat()
+    .map((content) => (content.label ? content : memorySource({ label }, Buffer.from(content))));
+
+export const comparison = (ours, theirs, profile = {}, job = {}) =>
+  compare({
+    ours: sourcesOf(ours, 'ours.csv'),
+    theirs: sourcesOf(theirs, 'theirs.csv'),
+    profile: v.parse(profileSchema, profile),
+    ...job,
+  });
+
+/** The summary, with the report's `files` and the `listed` rows of differences.csv beside it. */
+export async function report(compared, options) {
+  const files = {};
+  const sink = async (name, _type, body) => {
+    files[name] = Buffer.concat([...body].map((piece) => Buffer.from(piece)));
+  };
+  const summary = await writeReport(compared, sink, options);
+  return { ...summary, files, listed: parse(files['differences.csv'], { bom: true, columns: true }) };
+}
+
+/** Each side is the content of a file, a source, or a list of those. */
+export const reconcile = async (...args) => report(await comparison(...args));
+
+export const kindsByKey = ({ listed }) => listed.map(({ kind, key }) => `${key.trim()} ${kind}`);
+
+export const inspected = async (contents, profile = {}) =>
+  (await inspect(sourcesOf(contents, 'bill.csv'), 'theirs', { profile })).sources;
