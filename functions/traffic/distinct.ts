@@ -1,6 +1,8 @@
+import { Fault } from '../../shared/fault.ts';
 import { chunks, range, sum } from '../../shared/lists.ts';
 import type { Command } from '../../shared/redis/transport.ts';
 import type { Services } from '../../shared/services.ts';
+import { combine } from '../../shared/sets/algebra.ts';
 import type { Day } from './days.ts';
 import { KINDS, type Kind, scratchKey } from './keys.ts';
 import { countUnion } from './scripts.ts';
@@ -21,6 +23,7 @@ const MAX_DAILY_SUM = 4_000_000;
 const SKETCHES_PER_MERGE = 100;
 /** Members and keys together, which a script gets through in a few milliseconds. */
 const WORK_PER_SCRIPT = 5000;
+const MAX_WORK_PER_COMMAND = 30_000;
 const SCRIPTS_PER_WAVE = 10;
 const SCRATCH_SECONDS = 60;
 
@@ -39,26 +42,46 @@ async function estimate({ redis, randomId }: Services, site: Site, days: Day[], 
   return replies.at(-2)!;
 }
 
+/** For a bucket too large for one command: a much-read page's, or that of a site far past its capacity. */
+async function uniteInSteps(services: Services, site: Site, sets: string[]): Promise<number> {
+  const scratch = (name: string, id: string): string =>
+    scratchKey(services.redis, site.name, `${name}-${id}`);
+  const reading = services.randomId();
+  const union = await combine(services, {
+    operation: 'union',
+    // These sets only grow, so their writers need tell no journal.
+    inputs: sets.map((set, index) => [set, scratch(`journal-${index}`, reading)]),
+    output: 'count',
+    limit: 0,
+    scratchKey: scratch,
+  });
+  // A bucket that exists also holds 0.
+  if (union.outcome === 'combined') return Math.max(union.size - 1, 0);
+  throw new Fault('unavailable', 'range_too_slow', 'Counting these days took too long. Ask for fewer days.');
+}
+
 /** A member has the same bucket on every day, so the buckets' unions add up. */
 async function unite(
-  { redis }: Services,
+  services: Services,
   site: Site,
   days: Day[],
   kind: Kind,
   buckets: number,
 ): Promise<number> {
-  const scratch = scratchKey(redis, site.name, 'union');
-  const workPerBucket = dailySum(days, kind) / buckets + days.length;
-  const groups = chunks(range(buckets), Math.ceil(WORK_PER_SCRIPT / workPerBucket));
   const setsOf = (bucket: number): string[] => days.map(({ keys }) => keys.bucket(kind, bucket));
+  const workPerBucket = dailySum(days, kind) / buckets + days.length;
+  const scratch = scratchKey(services.redis, site.name, 'union');
+  const uniteGroups = (groups: number[][]): Promise<number[]> =>
+    workPerBucket > MAX_WORK_PER_COMMAND
+      ? Promise.all(groups.flat().map((bucket) => uniteInSteps(services, site, setsOf(bucket))))
+      : countUnion.many(
+          services.redis,
+          groups.map((group) => ({ keys: [scratch, ...group.flatMap(setsOf)], args: [days.length] })),
+        );
+
+  const groups = chunks(range(buckets), Math.ceil(WORK_PER_SCRIPT / workPerBucket));
   let count = 0;
-  for (const wave of chunks(groups, SCRIPTS_PER_WAVE)) {
-    const counts = await countUnion.many(
-      redis,
-      wave.map((group) => ({ keys: [scratch, ...group.flatMap(setsOf)], args: [days.length] })),
-    );
-    count += sum(counts);
-  }
+  for (const wave of chunks(groups, SCRIPTS_PER_WAVE)) count += sum(await uniteGroups(wave));
   return count;
 }
 

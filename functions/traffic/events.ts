@@ -1,7 +1,10 @@
 import { dateAt, MINUTE_MS } from '../../shared/calendar.ts';
+import { chunks } from '../../shared/lists.ts';
+import { step } from '../../shared/redis/idempotency.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
 import { type Fingerprint, fingerprint, idBuckets } from './buckets.ts';
+import { readDays } from './days.ts';
 import { PeriodKeys } from './keys.ts';
 import { pageOf } from './page.ts';
 import { addBuckets, type Plan, planViews, type View } from './plan.ts';
@@ -23,11 +26,14 @@ export interface BatchSummary {
   closed: number;
 }
 
-type BatchResult = ({ outcome: 'counted' } & BatchSummary) | { outcome: 'closed'; dates: string[] };
+type Closed = { outcome: 'closed'; dates: string[] };
 
 interface EventView extends View {
   id: Fingerprint | undefined;
 }
+
+/** That one script may write, which keeps it far from the time at which Upstash would stop it halfway. */
+const MAX_DAY_TALLIES = 500;
 
 /** One view for each event, but for those that repeat an id within the batch. */
 function viewsOf(site: Site, events: readonly TrafficEvent[], now: number): EventView[] {
@@ -54,36 +60,71 @@ function viewsOf(site: Site, events: readonly TrafficEvent[], now: number): Even
   return views;
 }
 
-function planEvents(services: Services, site: Site, views: EventView[], summary: BatchSummary): Plan {
+/** A batch that is spread over too many days and pages for one script is counted in parts. */
+function partsOf(site: Site, views: EventView[]): EventView[][] {
+  const tallies = new Set(views.map(({ date }) => date));
+  if (site.pageUniques) for (const { date, page } of views) tallies.add(date + page);
+  return tallies.size > MAX_DAY_TALLIES ? chunks(views, MAX_DAY_TALLIES / 2) : [views];
+}
+
+function planEvents(services: Services, site: Site, views: EventView[]): Plan {
   const days = Map.groupBy(views, ({ date }) => date);
   const plan = planViews(services, site, days);
   for (const [date, dayViews] of days) {
     const ids = dayViews.map(({ id }) => id).filter((id) => id !== undefined);
     addBuckets(plan, new PeriodKeys(services.redis, site.name, date), 'id', idBuckets(site), ids);
   }
-  plan.args.push(JSON.stringify(summary));
   return plan;
 }
 
-/** Counts a batch in one atomic step. An attempt that meets events to leave out writes nothing, and names them. */
+/** One atomic step. An attempt that meets views to leave out writes nothing, and names them. */
+async function countPart(
+  services: Services,
+  site: Site,
+  part: EventView[],
+  skipClosed: boolean,
+  idempotency: Idempotency | undefined,
+): Promise<{ outcome: 'counted'; counted: number; closed: number } | Closed> {
+  for (let views = part, closed = 0; ; ) {
+    const { keys, args } = planEvents(services, site, views);
+    args.push(JSON.stringify({ counted: views.length, closed }));
+    const [outcome, ...named] = await countEvents(services.redis, { keys, args, idempotency });
+    if (outcome === 'counted') return { outcome, ...JSON.parse(named[0]!) };
+    if (outcome === 'closed' && !skipClosed) return { outcome, dates: named.sort() };
+
+    const leftOut = new Set<string | undefined>(named);
+    const rest = views.filter(({ date, id }) => !leftOut.has(outcome === 'closed' ? date : id?.member));
+    if (outcome === 'closed') closed += views.length - rest.length;
+    views = rest;
+  }
+}
+
+async function closedDates(services: Services, site: Site, views: EventView[]): Promise<string[]> {
+  const days = await readDays(services, site, [...new Set(views.map(({ date }) => date))].sort());
+  return days.filter(({ closesAt }) => closesAt <= services.now()).map(({ date }) => date);
+}
+
 export async function recordEvents(
   services: Services,
   site: Site,
   { events, skipClosed }: { events: TrafficEvent[]; skipClosed: boolean },
   idempotency?: Idempotency,
-): Promise<BatchResult> {
-  let views = viewsOf(site, events, services.now());
-  let closed = 0;
-  if (views.length > 0) await fixShape(services, site);
-  for (;;) {
-    const summary = { counted: views.length, repeated: events.length - views.length - closed, closed };
-    const plan = planEvents(services, site, views, summary);
-    const [outcome, ...named] = await countEvents(services.redis, { ...plan, idempotency });
-    if (outcome === 'counted') return { outcome, ...JSON.parse(named[0]!) };
-    if (outcome === 'closed' && !skipClosed) return { outcome, dates: named.sort() };
+): Promise<({ outcome: 'counted' } & BatchSummary) | Closed> {
+  const views = viewsOf(site, events, services.now());
+  const parts = partsOf(site, views);
+  // Found by a later part, a closed day would refuse a batch that is half counted.
+  const dates = parts.length > 1 && !skipClosed ? await closedDates(services, site, views) : [];
+  if (dates.length > 0) return { outcome: 'closed', dates };
 
-    const leftOut = new Set<string | undefined>(named);
-    views = views.filter(({ date, id }) => !leftOut.has(outcome === 'closed' ? date : id?.member));
-    if (outcome === 'closed') closed += summary.counted - views.length;
+  if (views.length > 0) await fixShape(services, site);
+  // Should changed settings divide a repeat differently, it is refused and not counted again.
+  const bound = idempotency && { ...idempotency, fingerprint: idempotency.fingerprint + parts.length };
+  let [counted, closed] = [0, 0];
+  for (const [index, part] of parts.entries()) {
+    const result = await countPart(services, site, part, skipClosed || index > 0, step(bound, index));
+    if (result.outcome === 'closed') return result;
+    counted += result.counted;
+    closed += result.closed;
   }
+  return { outcome: 'counted', counted, repeated: events.length - counted - closed, closed };
 }

@@ -108,14 +108,27 @@ testOnRealRedis('past 10,000 pages in a day, new ones count as one and take no k
   expect(await site.stats()).toMatchObject({ pv: 11_001 });
 });
 
-testOnRealRedis('the widest batch fits: each event on its own day and page, with page uniques', async () => {
+testOnRealRedis('a batch over 1,000 days is counted in parts, once, or refused whole', async () => {
   const site = await openSite(backend, { pageUniques: true });
-  await site.send(range(1000).map((day) => view({ path: `/${day}`, at: new Date(day * DAY_MS), id: 'x' })));
-  expect(await site.stats({ from: '1970-01-01', to: '1979-12-31' })).toMatchObject({
-    pv: 1000,
-    uv: 1,
-    exact: true,
+  const decade = { from: '1970-01-01', to: '1979-12-31' };
+  const spread = (days) => ({
+    events: days.map((day) => view({ path: `/${day}`, at: new Date(day * DAY_MS) })),
   });
+  const post = () => site.post(EVENTS, spread(range(1000)), { idempotencyKey: 'k' });
+  let counted = 0;
+  site.intercept(async (commands, send) => {
+    const replies = await send(commands);
+    if (JSON.stringify(replies).includes('counted') && ++counted === 2) throw new Error('lost');
+    return replies;
+  });
+  expect((await post()).status).toBe(503);
+  expect((await post()).body).toEqual({ counted: 1000, repeated: 0, closed: 0 });
+  expect(await site.stats(decade)).toMatchObject({ pv: 1000, uv: 1, exact: true });
+
+  site.clock.advance(40 * DAY_MS);
+  const lastIsClosed = spread(range(1000).map((index) => 1998 - index));
+  expect((await site.post(EVENTS, lastIsClosed)).body.dates).toEqual(['1972-09-26']);
+  expect(await site.stats(decade)).toMatchObject({ pv: 1000 });
 });
 
 test('the zone and capacity are fixed by the first view, and other settings keep visitors as they were', async () => {

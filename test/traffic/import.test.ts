@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { buildCli } from '../../infra/build/cli.ts';
 import { DAY_MS } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
+import { tallyset } from '../support/cli.ts';
 import { serve } from '../support/serve.ts';
 import { useBackend } from '../support/suite.ts';
 import { addressOf, BROWSER, openSite } from './site.ts';
@@ -14,8 +13,6 @@ import { addressOf, BROWSER, openSite } from './site.ts';
 const backend = await useBackend();
 const folder = mkdtempSync(join(tmpdir(), 'tallyset-logs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
-writeFileSync(join(folder, 'package.json'), '{"type": "module"}');
-const cli = await buildCli(folder);
 
 const DAYS = { from: '2026-03-01', to: '2026-03-02' };
 
@@ -36,14 +33,11 @@ async function openImporter() {
   const site = await openSite(backend, { timeZone: 'Asia/Shanghai' });
   const suite = await serve(site.handler);
   onTestFinished(suite.stop);
-  function importFiles(files, ...options) {
+  async function importFiles(files, ...options) {
     for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-    const args = [cli, 'traffic', 'import', 'blog', ...Object.keys(files), '--json', ...options];
-    return new Promise((resolve) =>
-      execFile(process.execPath, args, { cwd: folder, env: suite.env }, (error, stdout, stderr) =>
-        resolve({ status: error?.code ?? 0, stderr, ...(stdout && JSON.parse(stdout)) }),
-      ),
-    );
+    const args = ['traffic', 'import', 'blog', ...Object.keys(files), '--json', ...options];
+    const { stdout, ...rest } = await tallyset(args, { cwd: folder, env: suite.env });
+    return { ...rest, ...(stdout && JSON.parse(stdout)) };
   }
   return { site, importFiles };
 }

@@ -7,11 +7,13 @@ const backend = await useBackend();
 testOnRealRedis(
   'a range is exact at 100,000 visitors, however many come back, and estimated beyond',
   async () => {
-    const site = await openSite(backend, { capacity: 100_000 });
+    const site = await openSite(backend, { capacity: 10_000, pageUniques: true });
     const both = { from: '2027-01-14', to: TODAY };
     await site.send(crowd(0, 80_000, both.from));
     await site.send(crowd(20_000, 100_000));
     expect(await site.stats(both)).toMatchObject({ pv: 160_000, uv: 100_000, ip: 100_000, exact: true });
+    // The page has one bucket, which is too large for one command.
+    expect(await site.stats({ ...both, path: '/' })).toMatchObject({ uv: 100_000, ip: 100_000, exact: true });
 
     await site.send(crowd(100_000, 115_000));
     const { uv, ...rest } = await site.stats(both);

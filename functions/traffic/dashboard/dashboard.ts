@@ -47,11 +47,13 @@ function figures({ stats, allTime }: Dashboard): Html[] {
   return SERIES.map(([figure, label]) => {
     const accuracy = figure === 'pv' || stats.exact ? 'Exact' : `Estimated, ${error}`;
     const about = figure === 'pv' ? '' : 'about ';
+    const count = stats[figure];
+    // An estimate of all time may fall just short of an exact part of it.
     const note =
-      stats[figure] === null
+      count === null
         ? 'Needs pageUniques on all these days'
-        : `${accuracy} · ${about}${formatCount(allTime[figure])} in all time`;
-    return html`<div class="${figure}"><h2>${label}</h2><b>${formatCount(stats[figure])}</b><small>${note}</small></div>`;
+        : `${accuracy} · ${about}${formatCount(Math.max(allTime[figure] ?? 0, count))} in all time`;
+    return html`<div class="${figure}"><h2>${label}</h2><b>${formatCount(count)}</b><small>${note}</small></div>`;
   });
 }
 

@@ -45,7 +45,7 @@ const PROGRESS_MS = process.stderr.isTTY ? 100 : 5000;
 function linesOf(file: string): AsyncIterable<string> {
   const bytes = file === '-' ? process.stdin : createReadStream(file);
   // A failure of either stream reaches the reader of the last.
-  const input = file.endsWith('.gz') ? pipeline(bytes, createGunzip(), () => {}) : bytes;
+  const input = /\.gz$/i.test(file) ? pipeline(bytes, createGunzip(), () => {}) : bytes;
   return createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
 }
 
