@@ -9,7 +9,7 @@ import { noticeOf } from './notices.ts';
 import { enqueue, type Outcome, parsed } from './state.ts';
 
 const DEFAULT_CATCH_UP_DAYS = 7;
-/** WeChat's and Alipay's bills are ready by 10:00. */
+/** Providers have a day's statement ready by the next noon. */
 const DEFAULT_OVERDUE_HOURS = 14;
 const STARTS_AT_ONCE = 25;
 
