@@ -7,7 +7,7 @@ import type { Watch } from './watches.ts';
 
 // A change's id is the offset in bytes at which it ends, so retention and replies are bounded by ranges of ids.
 
-export type LoggedChange = Change & { id: string };
+type LoggedChange = Change & { id: string };
 
 /** One entry of the log's stream, and one message to the webhook: the changes after `from`, up to `id`. */
 export interface Batch {
