@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { HOUR_MS, offsetMs } from '../../shared/calendar.ts';
 import { batch, date, integer, month, name, timeZone } from '../../shared/http/fields.ts';
 import { MAX_CAPACITY, MAX_IMPORT_RECORDS, MAX_LEADERBOARD, MAX_PROGRAM_LENGTH } from './limits.ts';
 
@@ -10,8 +11,20 @@ export const programPath = v.strictObject({ program });
 export const userPath = v.strictObject({ program, user: name });
 export const monthPath = v.strictObject({ program, month });
 
+/** A bare offset such as +23:00 passes for a zone, and would let a user sign in for a date that is nowhere today. */
+function isOnEarth(zone: string): boolean {
+  if (/^[a-z]/i.test(zone)) return true;
+  const hours = offsetMs(0, zone) / HOUR_MS;
+  return hours >= -12 && hours <= 14;
+}
+
+const zone = v.pipe(timeZone, v.check(isOnEarth, 'must be between -12:00 and +14:00'));
+
+/** In one letter case, because a formatter is kept for each spelling and an app's users choose theirs. */
+const userZone = v.optional(v.pipe(zone, v.toLowerCase()));
+
 export const settings = v.strictObject({
-  timeZone,
+  timeZone: zone,
   ids: v.optional(v.picklist(['text', 'integer']), 'text'),
   capacity: v.optional(integer(1, MAX_CAPACITY), 1_000_000),
   // A make-up needs last month and the months around it.
@@ -22,7 +35,7 @@ export const settings = v.strictObject({
   leaderboardSize: v.optional(integer(0, MAX_LEADERBOARD), 0),
 });
 
-export const signInBody = v.strictObject({ timeZone: v.optional(timeZone) });
+export const signInBody = v.strictObject({ timeZone: userZone });
 export const makeUpBody = v.strictObject({ date, ...signInBody.entries });
 export const monthQuery = v.strictObject({ month: v.optional(month), ...signInBody.entries });
 export const importBody = v.strictObject({

@@ -202,6 +202,14 @@ describe('dates', () => {
     expect(await signInsAt(program, moments)).toEqual(expected);
   });
 
+  test('a zone must exist somewhere', async () => {
+    const program = await openProgram(backend, { userTimeZones: true });
+    for (const zone of ['+23:00', '-13:00', 'Mars/Olympus']) {
+      expect(await program.signIn('ann', zone)).toBe('400 invalid_request');
+    }
+    expect(await program.signIn('ann', '+14:00')).toMatchObject({ date: '2027-01-16' });
+  });
+
   test('a read takes the user’s zone too', async () => {
     const program = await openProgram(backend, { userTimeZones: true });
     await signInsAt(program, [['2027-01-30T12:00-08:00', LOS_ANGELES]]);
