@@ -12,7 +12,7 @@ async function migrateSlot(slot, from, to, primaries) {
   await to.admin.call(['CLUSTER', 'SETSLOT', slot, 'IMPORTING', from.id]);
   await from.admin.call(['CLUSTER', 'SETSLOT', slot, 'MIGRATING', to.id]);
   for (;;) {
-    const keys = await from.admin.call(['CLUSTER', 'GETKEYSINSLOT', slot, 3]);
+    const keys = await from.admin.call(['CLUSTER', 'GETKEYSINSLOT', slot, 10]);
     if (keys.length === 0) break;
     await from.admin.call(['MIGRATE', '127.0.0.1', to.port, '', 0, 10_000, 'KEYS', ...keys]);
   }
@@ -20,19 +20,20 @@ async function migrateSlot(slot, from, to, primaries) {
     await admin.call(['CLUSTER', 'SETSLOT', slot, 'NODE', to.id]);
 }
 
-/** Moves every slot that holds a key on to the next primary. Returns how many moved. */
+/** Moves up to ten slots of each function on to the next primary. Returns the functions whose slots moved. */
 async function rotateSlots(primaries) {
-  const slotsOf = async ({ admin }) => {
-    const keys = await admin.call(['KEYS', '*']);
-    return new Set(await admin.pipeline(keys.map((key) => ['CLUSTER', 'KEYSLOT', key])));
-  };
-  let moved = 0;
-  for (const [index, slots] of (await Promise.all(primaries.map(slotsOf))).entries()) {
-    for (const slot of slots)
-      await migrateSlot(slot, primaries[index], primaries[(index + 1) % 3], primaries);
-    moved += slots.size;
+  const moves = new Map();
+  for (const [index, { admin }] of primaries.entries()) {
+    const keys = await admin.call(['KEYS', '*:v1:{*']);
+    const slots = await admin.pipeline(keys.map((key) => ['CLUSTER', 'KEYSLOT', key]));
+    for (const [at, slot] of slots.entries())
+      moves.set(slot, { slot, index, owner: /\{([a-z-]+)/.exec(keys[at])[1] });
   }
-  return moved;
+  const byOwner = Map.groupBy(moves.values(), ({ owner }) => owner);
+  for (const { slot, index } of [...byOwner.values()].flatMap((own) => own.slice(0, 10))) {
+    await migrateSlot(slot, primaries[index], primaries[(index + 1) % 3], primaries);
+  }
+  return [...byOwner.keys()];
 }
 
 /** A caller as the docs ask for: it repeats a 503 under the same Idempotency-Key. */
@@ -95,7 +96,8 @@ testOnRealRedis(
     onTestFinished(() => cluster.stop());
     const load = await startLoad(cluster, onTestFinished);
     await load.during(async () => {
-      for (const _ of range(2)) expect(await rotateSlots(cluster.nodes)).toBeGreaterThan(10);
+      for (const _ of range(2))
+        expect(await rotateSlots(cluster.nodes)).toEqual(expect.arrayContaining(Object.keys(workloads)));
     });
     await load.verify();
   },

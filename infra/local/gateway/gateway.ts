@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import { sendOver } from '../../../shared/redis/driver.ts';
 import { tcpTransport } from '../../../shared/redis/tcp.ts';
 import type { Reply, Transport, TransportOptions } from '../../../shared/redis/transport.ts';
 import { LOOPBACK, listen, type Running } from '../loopback.ts';
@@ -10,18 +9,13 @@ import { Refusal, upstashRules } from './rules.ts';
 const MAX_BYTES = 10 * 1024 * 1024;
 const TIMEOUT_MS = 60_000;
 
-type Backend = Record<TransportOptions['encoding'], Pick<Transport, 'send' | 'close'>>;
+type Encoding = TransportOptions['encoding'];
+type Backend = Record<Encoding, Pick<Transport, 'send' | 'close'>>;
 
-/** Without a URL, a Redis in this process's memory. */
 async function openBackend(redisUrl: string | undefined): Promise<Backend> {
-  const embedded = redisUrl ? undefined : await (await import('js-redis-server')).createIoredisMock();
-  const open = (encoding: TransportOptions['encoding']): Backend['utf8'] =>
-    embedded
-      ? {
-          send: (commands) => sendOver(embedded, commands, encoding),
-          close: async () => embedded.disconnect(),
-        }
-      : tcpTransport(new URL(redisUrl!), { timeoutMs: TIMEOUT_MS, encoding });
+  const open = redisUrl
+    ? (encoding: Encoding) => tcpTransport(new URL(redisUrl), { timeoutMs: TIMEOUT_MS, encoding })
+    : (await import('./embedded.ts')).embeddedRedis();
   return { utf8: open('utf8'), base64: open('base64') };
 }
 
