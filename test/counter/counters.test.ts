@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
-import { useBackend } from '../support/suite.ts';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
 import { counterOn, idOf, openApi, outcome, storedKeys } from './api.ts';
 
 const backend = await useBackend();
@@ -10,7 +10,7 @@ const MAX = Number.MAX_SAFE_INTEGER;
 const open = (definition) => counterOn(openApi(backend), 'stock', definition);
 
 describe('bounds', () => {
-  test('of 2,000 buyers at once, 100 get the 100 units, each a different one', async () => {
+  testOnRealRedis('of 2,000 buyers at once, 100 get the 100 units, each a different one', async () => {
     const stock = await open({ value: 100 });
     const outcomes = await Promise.all(range(2000).map(() => outcome(stock.decrement())));
     expect(outcomes.filter(Number.isInteger).sort((a, b) => a - b)).toEqual(range(100));

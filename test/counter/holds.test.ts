@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DAY_MS } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
-import { useBackend } from '../support/suite.ts';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
 import { counterOn, idOf, openApi, outcome } from './api.ts';
 
 const backend = await useBackend();
@@ -79,7 +79,7 @@ describe('holds', () => {
     await fc.assert(lateness, { seed: 6, numRuns: 60 });
   });
 
-  test('a mass of lapsed holds comes back in one call, from a few totals', async () => {
+  testOnRealRedis('a mass of lapsed holds comes back in one call, from a few totals', async () => {
     const { api, stock, clock } = await open({ value: 600 });
     for (const _ of range(600)) {
       await stock.hold({ amount: 1, seconds: 900 });
