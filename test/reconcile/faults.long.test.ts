@@ -103,6 +103,21 @@ test('a job killed at any step leaves a failed run or a whole one, and the retry
   expect(step).toBeGreaterThan(15);
 });
 
+test('a scheduled job that dies in the ledger is made good, even if its input is put back as it was', async () => {
+  const shop = await openShop(backend);
+  await shop.reconcile(DAY, 'A,1', '');
+  await shop.files(DAY, 'B,1', '');
+  const isFinishing = ([command]) => command.some((argument) => String(argument).endsWith(':outbox'));
+  shop.api.intercept((commands, send) =>
+    isFinishing(commands) ? Promise.reject(new Error()) : send(commands),
+  );
+  await expect(shop.tick('2027-01-15T13:15:00Z')).rejects.toThrow();
+  shop.api.intercept();
+  await shop.files(DAY, 'A,1', '');
+  await shop.tick('2027-01-15T14:15:00Z');
+  expect(await shop.ledger()).toEqual([`${DAY} onlyOurs A open`]);
+});
+
 test('a job that outlasts its lease finishes, if no other has taken over', async () => {
   const { shop } = await correctedDay();
   const job = freezeAt(shop, 8);
