@@ -58,15 +58,20 @@ const slowestScriptMs = await backend.slowestCommandMs(importLarge);
 
 const casbin = await openCasbin({}, policy);
 const checks = { small: checkAt(SMALL), large: checkAt(LARGE), bare: () => redis.call(['GET', 'absent']) };
-await inTurn(checks, 2000);
-const warm = await inTurn(checks, 2001);
+await inTurn(checks, 1500);
 // Casbin stops at the first rule that allows, so its two kinds of answer are timed apart and averaged.
 const enforce = (round) => () => {
   const asked = question(LARGE, round);
   expectDecision(casbin.enforceSync(asked.user, asked.object, 'read'), asked);
 };
-const peer = await inTurn({ allowed: enforce(0), denied: enforce(1) }, 101);
-const peerMs = (peer.allowed + peer.denied) / 2;
+const blocks = [];
+for (let block = 0; block < 15; block++) {
+  const peer = await inTurn({ allowed: enforce(0), denied: enforce(1) }, 7);
+  blocks.push({ ...(await inTurn(checks, 101)), casbin: (peer.allowed + peer.denied) / 2 });
+}
+const warm = Object.fromEntries(
+  Object.keys(blocks[0]).map((name) => [name, median(blocks.map((block) => block[name]))]),
+);
 
 /** Each script runs in a new process, and is timed from its first import to its first answer. */
 function coldStarts() {
@@ -93,7 +98,7 @@ function coldStarts() {
       execFileSync(process.execPath, ['--input-type=module', '-e', timed], options).trim().split('\n').at(-1),
     );
   }
-  const runs = range(5).map(() => [run(scripts.ours), run(scripts.casbin)]);
+  const runs = range(3).map(() => [run(scripts.ours), run(scripts.casbin)]);
   rmSync(folder, { recursive: true });
   return { ours: median(runs.map(([ms]) => ms)), casbin: median(runs.map(([, ms]) => ms)) };
 }
@@ -108,7 +113,7 @@ const row = (Measure, ours, Against, theirs, Ratio, Target) => ({
   Target,
 });
 printTable('Permission, at 100,000 users and 10,000 roles', [
-  row('A check', warm.large, 'node-casbin in memory', peerMs, peerMs / warm.large, '10x faster'),
+  row('A check', warm.large, 'node-casbin in memory', warm.casbin, warm.casbin / warm.large, '10x faster'),
   row(
     'First answer, cold',
     cold.ours,
