@@ -10,6 +10,7 @@ import finishRunLua from './scripts/finish-run.lua';
 import bucketLua from './scripts/include/bucket.lua';
 import ledgerLua from './scripts/include/ledger.lua';
 import manifestLua from './scripts/include/manifest.lua';
+import outboxLua from './scripts/include/outbox.lua';
 import markDoneLua from './scripts/mark-done.lua';
 import measureBucketLua from './scripts/measure-bucket.lua';
 import noteOverdueLua from './scripts/note-overdue.lua';
@@ -102,8 +103,8 @@ export const ownQueue = defineScript<
 >(holdsLeaseLua, ownQueueLua);
 
 export const startRun = defineScript<
-  [owner: string, run: string],
-  [token: string],
+  [owner: string, run: string, unfinished: string],
+  [token: string, run: string],
   [attempts: string, manual: string, forced: string, outcome: string | null] | null
 >(holdsLeaseLua, startRunLua);
 
@@ -119,9 +120,10 @@ export const finishRun = defineScript<
     notice: string,
   ],
   1 | null
->(holdsLeaseLua, finishRunLua);
+>(holdsLeaseLua, outboxLua, finishRunLua);
 
 export const noteOverdue = defineScript<[run: string, outbox: string], [noticeId: string, notice: string], 1>(
+  outboxLua,
   noteOverdueLua,
 );
 

@@ -169,6 +169,7 @@ test('a period names its missing and stale days, keeps currencies apart and text
   expect(await download(report.differences)).toContain(`"'=1+1"`);
   const page = await download(report.html);
   expect(page).toContain('2 open differences, 2 days not reconciled');
+  expect(page).toContain('2027-01-02 to 2027-01-03');
   expect(page).not.toContain('<b>x</b>');
   expect(await download(report.xlsx)).toMatch(/^PK/);
 });

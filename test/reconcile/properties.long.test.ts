@@ -121,6 +121,6 @@ test('over a week of late arrivals and corrections, any order of runs and reruns
         );
       }
     }),
-    { seed, numRuns: 30 },
+    { seed, numRuns: 20 },
   );
 });

@@ -1,3 +1,4 @@
+import { addDays } from '../../../shared/calendar.ts';
 import { counted } from '../report/words.ts';
 import type { PeriodSummary, Standing } from './summary.ts';
 
@@ -23,13 +24,18 @@ export function periodVerdict(summary: PeriodSummary): string {
     : `${open}, ${counted(daysLeftOut(summary), 'day')} not reconciled`;
 }
 
+/** Dates in order, with those that follow each other given as a range. */
+function spans(dates: string[]): string {
+  const firsts = dates.filter((date) => !dates.includes(addDays(date, -1)));
+  const lasts = dates.filter((date) => !dates.includes(addDays(date, 1)));
+  return firsts.map((first, at) => (first === lasts[at] ? first : `${first} to ${lasts[at]}`)).join(', ');
+}
+
 export function periodWarnings({ missingDays, unrecordedDays, staleDays }: PeriodSummary): string[] {
   const warnings: [string[], string][] = [
     [missingDays, 'Missing, and in no figure'],
     [unrecordedDays, 'Not in the ledger, and so in no figure, until run again'],
     [staleDays, 'Counted by an earlier report, since the last run failed'],
   ];
-  return warnings
-    .filter(([dates]) => dates.length > 0)
-    .map(([dates, what]) => `${what}: ${dates.join(', ')}.`);
+  return warnings.filter(([dates]) => dates.length > 0).map(([dates, what]) => `${what}: ${spans(dates)}.`);
 }

@@ -192,7 +192,10 @@ export const inputRoutes = [
     scope: 'reconcile:write',
     params: dayParams,
     body: v.strictObject(slot),
-    handle: async ({ params, body, idempotency }, services: ApiServices) =>
-      markNoTrades(services, await requireTarget(services, params, body), idempotency),
+    reply: v.object({ file: v.string() }),
+    async handle({ params, body, idempotency }, services: ApiServices) {
+      await markNoTrades(services, await requireTarget(services, params, body), idempotency);
+      return { file: NO_TRADES };
+    },
   }),
 ];

@@ -94,8 +94,8 @@ export async function runQueued(services: JobServices, owner: Owner, run: string
   const { redis } = services;
   const { profile, token } = owner;
   const started = await scripts.startRun(redis, {
-    keys: [ownerKey(redis, profile), runKey(redis, profile, run)],
-    args: [token],
+    keys: [ownerKey(redis, profile), runKey(redis, profile, run), unfinishedKey(redis, profile)],
+    args: [token, run],
   });
   if (!started) throw takenOver();
   const [attempts, manual, forced, last] = started;

@@ -1,5 +1,5 @@
 -- Ends a run: its report becomes visible, its day counts as reconciled and its notice is queued, all at once.
--- Includes holds-lease.lua.
+-- Includes holds-lease.lua, outbox.lua.
 -- KEYS: owner, queue, run, reconciled (a sorted set of dates), unfinished (a set of dates), outbox
 -- ARGV: token, run's name, outcome, report, 1 if the ledger has the day, notice id, notice. Any but the first two may be empty
 -- Returns: 1, or nil if the caller is not the owner
@@ -13,7 +13,7 @@ if recorded == '1' then
   redis.call('ZADD', reconciled, 0, name)
   redis.call('SREM', unfinished, name)
 end
-if notice ~= '' then redis.call('HSET', outbox, noticeId, notice) end
+if notice ~= '' then post(outbox, noticeId, notice) end
 if redis.call('HGET', run, 'again') == '1' then
   redis.call('HSET', run, 'forced', 0)
 else

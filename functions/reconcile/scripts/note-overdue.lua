@@ -1,6 +1,6 @@
--- Queues the notice that a day is overdue, once for that day.
+-- Queues the notice that a day is overdue, once for that day. Includes outbox.lua.
 -- KEYS: run, outbox
 -- ARGV: notice id, notice
 -- Returns: 1
-if redis.call('HSETNX', KEYS[1], 'overdue', 1) == 1 then redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end
+if redis.call('HSETNX', KEYS[1], 'overdue', 1) == 1 then post(KEYS[2], ARGV[1], ARGV[2]) end
 return 1

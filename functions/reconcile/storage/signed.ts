@@ -1,5 +1,6 @@
 import type { AwsClient } from 'aws4fetch';
-import { optionalEnv, requiredEnv } from '../../../shared/environment.ts';
+import { awsClient, awsHost } from '../../../shared/aws.ts';
+import { optionalEnv } from '../../../shared/environment.ts';
 import type { Bucket } from './bucket.ts';
 import { s3Unavailable } from './faults.ts';
 
@@ -14,25 +15,14 @@ export const LINK_SECONDS = 3600;
 const TIMEOUT_MS = 4000;
 
 export function openSignedBucket(name: string): SignedBucket {
-  const region = requiredEnv('AWS_REGION');
   const endpoint = optionalEnv('AWS_ENDPOINT_URL_S3');
-  const domain = region.startsWith('cn-') ? 'amazonaws.com.cn' : 'amazonaws.com';
-  const root = endpoint ? new URL(name, endpoint).href : `https://${name}.s3.${region}.${domain}`;
+  const root = endpoint ? new URL(name, endpoint).href : `https://${name}.${awsHost('s3')}`;
   const urlOf = (path: string): string => `${root}/${path.split('/').map(encodeURIComponent).join('/')}`;
 
+  // Kept, with the signing key that it derives.
   let loaded: Promise<AwsClient> | undefined;
   function client(): Promise<AwsClient> {
-    loaded ??= import('aws4fetch').then(
-      ({ AwsClient }) =>
-        new AwsClient({
-          service: 's3',
-          region,
-          accessKeyId: requiredEnv('AWS_ACCESS_KEY_ID'),
-          secretAccessKey: requiredEnv('AWS_SECRET_ACCESS_KEY'),
-          sessionToken: optionalEnv('AWS_SESSION_TOKEN'),
-          retries: 2,
-        }),
-    );
+    loaded ??= awsClient('s3');
     return loaded;
   }
 
