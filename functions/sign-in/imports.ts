@@ -1,4 +1,4 @@
-import { dateAt } from '../../shared/calendar.ts';
+import { dateAt, isDate } from '../../shared/calendar.ts';
 import { Fault } from '../../shared/fault.ts';
 import { chunks, sum } from '../../shared/lists.ts';
 import { claim, step } from '../../shared/redis/idempotency.ts';
@@ -32,15 +32,22 @@ const SCRIPTS_PER_TRIP = 250;
 /** The zone where each date begins first. */
 const EASTERNMOST = 'Pacific/Kiritimati';
 
+function checkedDay(date: string, latest: string, index: number): number {
+  const refusal = (code: string, problem: string): Fault =>
+    new Fault('invalid', code, `body.records.${index}.date: ${problem}.`);
+  if (!isDate(date)) throw refusal('invalid_request', 'is not a day of the calendar');
+  if (date > latest) throw refusal('date_in_future', `is after today, ${latest}`);
+  if (date < FIRST_DATE) throw refusal('date_too_old', `is before ${FIRST_DATE}`);
+  return storedDay(date);
+}
+
 function historiesOf({ settings }: Program, records: readonly ImportRecord[], latest: string): History[] {
   const histories = new Map<string, History>();
+  const days = new Map<string, number>();
   for (const [index, { user, date }] of records.entries()) {
-    if (date > latest || date < FIRST_DATE) {
-      const message = `body.records.${index}.date: must be from ${FIRST_DATE} to today, ${latest}.`;
-      throw new Fault('invalid', date > latest ? 'date_in_future' : 'date_too_old', message);
-    }
+    if (!days.has(date)) days.set(date, checkedDay(date, latest, index));
     if (!histories.has(user)) histories.set(user, { seat: seatOf(settings, user), days: [] });
-    histories.get(user)!.days.push(storedDay(date));
+    histories.get(user)!.days.push(days.get(date)!);
   }
   return [...histories.values()];
 }
@@ -80,12 +87,12 @@ function callFor(
   part: readonly History[],
 ): Parameters<typeof importRunsScript>[1] {
   const block = new KeysOfBlock(redis, name, part[0]!.seat.block);
-  const buckets = [...new Set(part.flatMap(({ seat }) => ('bucket' in seat ? [seat.bucket] : [])))];
-  const users = part.flatMap(({ seat, days }) =>
-    'place' in seat
-      ? [seat.place, 0, runsOf(days)]
-      : [seat.user, buckets.indexOf(seat.bucket) + 1, runsOf(days)],
-  );
+  const buckets: number[] = [];
+  const users: (string | number)[] = [];
+  for (const { seat, days } of part) {
+    if ('place' in seat) users.push(seat.place, 0, runsOf(days));
+    else users.push(seat.user, buckets.indexOf(seat.bucket) + 1 || buckets.push(seat.bucket), runsOf(days));
+  }
   const bucketKeys = buckets.map((bucket) => block.bucket(bucket));
   return {
     keys: block.forScript(calendar.open, bucketKeys),

@@ -10,7 +10,8 @@ import { readLeaderboard } from './leaderboard.ts';
 import { dayOfMonth, monthOf } from './months.ts';
 import { readProgram, saveProgram } from './programs.ts';
 import * as schema from './schemas.ts';
-import { eraseUser, makeUp, readUser, signIn } from './users.ts';
+import { makeUp, signIn } from './sign-ins.ts';
+import { eraseUser, readUser } from './users.ts';
 
 /** Held to the rules of an id in a path, so that whoever signs in can also be looked up and erased. */
 const subjectOf = (caller: Caller): string => validate('token.sub', name, caller.name);

@@ -38,8 +38,11 @@ export const settings = v.strictObject({
 export const signInBody = v.strictObject({ timeZone: userZone });
 export const makeUpBody = v.strictObject({ date, ...signInBody.entries });
 export const monthQuery = v.strictObject({ month: v.optional(month), ...signInBody.entries });
+
+/** Records share few dates, so the import checks each against the calendar once. */
+const recordDate = v.pipe(v.string(), v.isoDate('must be a date, YYYY-MM-DD'));
 export const importBody = v.strictObject({
-  records: batch(v.strictObject({ user: name, date }), MAX_IMPORT_RECORDS),
+  records: batch(v.strictObject({ user: name, date: recordDate }), MAX_IMPORT_RECORDS),
 });
 
 export const count = integer(0);

@@ -44,6 +44,12 @@ describe.each([
     expect(await cost(put)).toEqual({ roundTrips: 1, commands: 3 });
   });
 
+  testOnRealRedis('a sign-in on the 1st looks back a month', async () => {
+    const { cost, signInOn, signIn } = await openWarm();
+    await signInOn('3', ['2027-02-01']);
+    expect(await cost(() => signIn('2'))).toEqual(oneTrip(5));
+  });
+
   testOnRealRedis('an import’s commands do not grow with the users of a block', async () => {
     const program = await openWarm({ capacity: 60 });
     const everyone = (date) => range(50).map((id) => ({ user: `${id + 10}`, date }));

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { addDays, addMonths, datesBetween } from '../../shared/calendar.ts';
+import { addDays, addMonths, datesBetween, HOUR_MS } from '../../shared/calendar.ts';
 import { useBackend } from '../support/suite.ts';
 import { openProgram, recordsOf } from './api.ts';
 
 const backend = await useBackend();
 
 const [RETENTION, ALLOWANCE] = [4, 2];
+const RUNS = Number(process.env.RUNS ?? 12);
 const USERS = ['0', '1', '1500'];
 const monthOf = (date) => date.slice(0, 7);
 
@@ -143,6 +144,41 @@ test.each(['text', 'integer'])('with %s ids, any history agrees with a set of da
       for (const [name, user, amount] of chosen) await steps[name](user, amount);
       for (const user of USERS) await steps.read(user, 0);
     }),
-    { seed: ids.length, numRuns: Number(process.env.RUNS ?? 12) },
+    { seed: ids.length, numRuns: RUNS },
+  );
+});
+
+test('wherever a user travels, streaks and counts agree with a set of dates', async () => {
+  const zones = fc.constantFrom(-11, -8, 0, 9, 13);
+  const journey = fc.array(fc.tuple(fc.integer({ min: 1, max: 30 }), zones), { minLength: 8, maxLength: 14 });
+  await fc.assert(
+    fc.asyncProperty(journey, async (stops) => {
+      const program = await openProgram(backend, { userTimeZones: true, capacity: 1 });
+      const dates = new Set(datesBetween('2026-12-20', '2027-01-27'));
+      const dateIn = (zone) => new Date(program.api.clock.now() + zone * HOUR_MS).toISOString().slice(0, 10);
+      program.goTo('2027-01-28');
+      await program.import(recordsOf('ann', [...dates]));
+
+      for (const [index, [hours, zone]] of stops.entries()) {
+        program.api.clock.advance(hours * HOUR_MS);
+        const [date, zoneBefore] = [dateIn(zone), stops[index - 1]?.[1] ?? zone];
+        const first = !dates.has(date);
+        dates.add(date);
+        if (first && dateIn(zoneBefore) < date && dates.has(addDays(date, -2))) dates.add(addDays(date, -1));
+
+        let end = date;
+        while (dates.has(addDays(end, 1))) end = addDays(end, 1);
+        expect(await program.signIn('ann', `Etc/GMT${zone > 0 ? '' : '+'}${-zone}`)).toEqual({
+          date,
+          first,
+          monthCount: daysIn(dates, monthOf(date)).length,
+          ...streaksOf(dates, end),
+        });
+      }
+      for (const date of datesBetween('2027-01-30', '2027-02-02')) {
+        expect(await program.usersOn(date)).toBe(Number(dates.has(date)));
+      }
+    }),
+    { seed: 1, numRuns: RUNS },
   );
 });

@@ -23,13 +23,21 @@ export async function openProgram(backend, settings, name = 'daily') {
   }
   await call('PUT', '', { timeZone: 'UTC', ...settings });
 
+  /** A long run on a busy machine can meet a time-out, and an import is safe to repeat. */
+  const importBatch = (records, tries = 10) =>
+    call('POST', '/import', { records }).catch((error) =>
+      tries > 1 && error.message.includes('redis_unavailable')
+        ? importBatch(records, tries - 1)
+        : Promise.reject(error),
+    );
+
   return {
     call,
     signIn: (user) => call('POST', `/users/${user}`, {}),
     async importAll(count, recordAt) {
       for (let first = 0; first < count; first += BATCH) {
         const records = range(Math.min(BATCH, count - first)).map((index) => recordAt(first + index));
-        await call('POST', '/import', { records });
+        await importBatch(records);
       }
     },
   };
