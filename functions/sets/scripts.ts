@@ -3,7 +3,6 @@ import chunked from '../../shared/redis/scripts/chunked.lua';
 import type { SetKeys } from '../../shared/sets/algebra.ts';
 import fits from '../../shared/sets/scripts/include/fits.lua';
 import noteChanges from '../../shared/sets/scripts/include/note-changes.lua';
-import popMembers from '../../shared/sets/scripts/include/pop.lua';
 import addLua from './scripts/add-members.lua';
 import deleteLua from './scripts/delete-set.lua';
 import moveLua from './scripts/move-member.lua';
@@ -22,7 +21,7 @@ export const add = defineScript<SetKeys, [cap: number, ...members: string[]], Ch
 
 export const remove = defineScript<SetKeys, string[], Change>(chunked, noteChanges, removeLua);
 
-export const pop = defineScript<SetKeys, [count: number], string[]>(chunked, popMembers, noteChanges, popLua);
+export const pop = defineScript<SetKeys, [count: number], string[]>(noteChanges, popLua);
 
 export const move = defineScript<
   [...from: SetKeys, ...to: SetKeys],

@@ -5,7 +5,6 @@ import type { ScanReply } from './paging.ts';
 import finishLua from './scripts/finish-combination.lua';
 import combination from './scripts/include/combination.lua';
 import lifetimes from './scripts/include/lifetimes.lua';
-import popMembers from './scripts/include/pop.lua';
 import sift from './scripts/include/sift.lua';
 import listLua from './scripts/list-draft.lua';
 import readLua from './scripts/read-result.lua';
@@ -51,7 +50,6 @@ export const finishCombination = defineScript<
 export const listDraft = defineScript<[draft: string, resultList: string], [count: number], number>(
   chunked,
   lifetimes,
-  popMembers,
   listLua,
 );
 

@@ -2,6 +2,6 @@
 -- KEYS: members, journal
 -- ARGV: count
 -- Returns: the members removed
-local popped = popMembers(KEYS[1], tonumber(ARGV[1]))
+local popped = redis.call('SPOP', KEYS[1], ARGV[1])
 if #popped > 0 then noteChanges(KEYS[2], unpack(popped)) end
 return popped

@@ -3,6 +3,6 @@
 -- KEYS: draft, result list
 -- ARGV: count
 -- Returns: the list's length
-callChunked('RPUSH', KEYS[2], popMembers(KEYS[1], tonumber(ARGV[1])))
+callChunked('RPUSH', KEYS[2], redis.call('SPOP', KEYS[1], ARGV[1]))
 redis.call('PEXPIRE', KEYS[2], RESULT_MS)
 return redis.call('LLEN', KEYS[2])
