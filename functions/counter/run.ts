@@ -1,3 +1,4 @@
+import { Fault } from '../../shared/fault.ts';
 import { chunks } from '../../shared/lists.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
@@ -12,6 +13,9 @@ export interface Call<A extends Args> {
   idempotency?: Idempotency;
 }
 
+/** More than two are needed only if calendars change, or are forgotten, in between. */
+const MAX_ATTEMPTS = 4;
+
 const asksForCalendars = (reply: unknown[]): reply is string[] => typeof reply[0] === 'string';
 
 /** One round trip, and another for those calls that find a quota due to reset on a calendar new to this instance. */
@@ -19,6 +23,7 @@ async function runAll<A extends Args, Row>(
   services: Services,
   script: CounterScript<A, Row>,
   calls: readonly (Call<A> & { asked?: string[] })[],
+  attempt = 1,
 ): Promise<Row[][]> {
   const now = services.now();
   const replies = await script.many(
@@ -30,11 +35,12 @@ async function runAll<A extends Args, Row>(
     })),
   );
   if (!replies.some(asksForCalendars)) return replies as Row[][];
+  if (attempt === MAX_ATTEMPTS) throw new Fault('internal', 'period_unknown', 'A quota could not be reset.');
   const again = calls.flatMap((call, index) => {
     const reply = replies[index]!;
     return asksForCalendars(reply) ? [{ ...call, asked: [...(call.asked ?? []), ...reply] }] : [];
   });
-  const repeated = (await runAll(services, script, again)).values();
+  const repeated = (await runAll(services, script, again, attempt + 1)).values();
   return replies.map((reply) => (asksForCalendars(reply) ? repeated.next().value! : reply));
 }
 

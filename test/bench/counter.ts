@@ -11,7 +11,7 @@ import { loadBuilt, startBenchBackend } from './support/stack.ts';
 
 const PLENTY = 1e9;
 const CALLS = 100;
-const ROUNDS = 31;
+const ROUNDS = 21;
 
 // The function reads the time from Date.now, and holds must lapse without a wait.
 const realNow = Date.now;
