@@ -4,7 +4,7 @@
 -- Returns: the number of records received. The source is sealed if that is the expected count
 local manifest, source = KEYS[1], ARGV[1]
 local received = tonumber(readSource(manifest, source, { 'received' }).received or 0)
-if received ~= tonumber(ARGV[2]) then return received, 'unfinished' end
+if received ~= tonumber(ARGV[2]) then return received end
 openManifest(manifest, KEYS[2], ARGV[3], ARGV[4])
 redis.call('HSET', manifest, source .. ' received', received, source .. ' sealed', 1)
 return received
