@@ -1,4 +1,3 @@
-import { TZDate } from '@date-fns/tz/date';
 import { tzOffset } from '@date-fns/tz/tzOffset';
 
 // Dates are `YYYY-MM-DD` text, which sorts as time does. Instants are epoch milliseconds.
@@ -32,9 +31,11 @@ export const offsetMs = (instant: number, timeZone: string): number =>
 export const dateAt = (instant: number, timeZone: string): string =>
   dateOfDayNumber(Math.floor((instant + offsetMs(instant, timeZone)) / DAY_MS));
 
+/** Where clocks change at midnight, it comes twice or never, so the offsets on both sides are tried. */
 export function startOfDay(date: string, timeZone: string): number {
-  const utc = new Date(date);
-  return new TZDate(utc.getUTCFullYear(), utc.getUTCMonth(), utc.getUTCDate(), timeZone).getTime();
+  const midnight = Date.parse(date);
+  const candidates = [-DAY_MS, DAY_MS].map((shift) => midnight - offsetMs(midnight + shift, timeZone));
+  return Math.min(...candidates.filter((instant) => instant + offsetMs(instant, timeZone) >= midnight));
 }
 
 export function isDate(text: string): boolean {

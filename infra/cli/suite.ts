@@ -49,9 +49,8 @@ export async function callSuite<Reply>(
     },
     body: contentType ? String(body) : JSON.stringify(body),
   });
-  const reply = response.headers.get('content-type')?.includes('json')
-    ? await response.json()
-    : await response.text();
+  const text = await response.text();
+  const reply = text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : text;
   if (response.ok) return reply as Reply;
   const { code = 'request_failed', detail = `The suite answered ${response.status}.` } = reply as Record<
     string,

@@ -1,3 +1,5 @@
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { type BuildAppOptions, buildApp } from 'fauxqs';
 import { LOOPBACK, type Running } from './loopback.ts';
 
@@ -29,6 +31,9 @@ async function storesOnDisk(folder: string): Promise<BuildAppOptions['stores']> 
 /** S3 with one bucket. Without a folder it is held in memory. */
 export async function startS3(folder?: string): Promise<Running> {
   const app = buildApp({ logger: false, stores: folder ? await storesOnDisk(folder) : undefined });
+  // Its own parsers refuse objects over 11 MiB, and read a form where S3 would store the bytes.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_: unknown, body: Readable) => buffer(body));
   const url = await app.listen({ host: LOOPBACK, port: 0 });
   await fetch(`${url}/${BUCKET}`, { method: 'PUT' });
   return {

@@ -31,7 +31,7 @@ export interface Script<K extends Keys, A extends Args, Result> {
 }
 
 /** Without this line Upstash locks the whole database for a script. Stock Redis rejects it. */
-export const KEY_LOCKING = '#!lua flags=allow-key-locking\n';
+const KEY_LOCKING = '#!lua flags=allow-key-locking\n';
 
 const lacksScript = (reply: Reply): boolean => reply.error?.startsWith('NOSCRIPT') ?? false;
 
@@ -54,7 +54,8 @@ export function defineScript<K extends Keys, A extends Args, Result>(
   function variant(keyLocking: boolean, receipt: boolean): { source: string; sha: string } {
     const index = Number(keyLocking) + 2 * Number(receipt);
     if (!variants[index]) {
-      const source = `${keyLocking ? KEY_LOCKING : ''}${receipt ? `local function write() ${body}\nend\n${withReceipt}` : body}`;
+      const ending = receipt ? withReceipt : 'return (write())';
+      const source = `${keyLocking ? KEY_LOCKING : ''}local function write() ${body}\nend\n${ending}`;
       variants[index] = { source, sha: hash('sha1', source) };
     }
     return variants[index];
