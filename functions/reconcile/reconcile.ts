@@ -45,7 +45,14 @@ function rulesOf({ profile, ours, theirs }: Job, inputs: Input[]): Rules {
   ];
   const shared = (offers[0] ?? []).filter((field) => offers.every((offer) => offer.includes(field)));
   const { tolerance, group } = profile;
-  return { ...shapeOf(profile, shared), tolerance, group, comparesCurrency: shared.includes('currency') };
+  const dateOrder = profile.ours?.dateOrder ?? profile.theirs?.dateOrder;
+  return {
+    ...shapeOf(profile, shared),
+    tolerance,
+    group,
+    dateOrder,
+    comparesCurrency: shared.includes('currency'),
+  };
 }
 
 const pushedTally = ({ name, label, tally }: PushedSource): SourceTally => ({

@@ -1,4 +1,4 @@
-import type { Profile, SideName } from '../profile.ts';
+import type { Profile, Reading, SideName } from '../profile.ts';
 import type { Entry, Shape } from '../read/canonical.ts';
 import type { SourceTally } from '../read/tally.ts';
 
@@ -16,7 +16,9 @@ export type Difference = {
 /** Records that matched although they are not equal: within the tolerance, or as a group. */
 export type Settlement = Record<SideName, Entry[]>;
 
-export type Rules = Shape & Pick<Profile, 'tolerance' | 'group'> & { comparesCurrency: boolean };
+export type Rules = Shape &
+  Pick<Profile, 'tolerance' | 'group'> &
+  Pick<Reading, 'dateOrder'> & { comparesCurrency: boolean };
 
 export type Classified = {
   /** Pairs of equal records. */

@@ -2,7 +2,7 @@ import type { Reading } from '../profile.ts';
 import { type Coded, translated } from './dictionary.ts';
 import { quote } from './faults.ts';
 import { type Cells, type Column, joined, type Table } from './table.ts';
-import { dayOf, momentOf } from './time.ts';
+import { dayOf, momentOf, needsDateOrder, SET_THE_ORDER } from './time.ts';
 
 const COLON = 0x3a;
 const isDigit = (byte: number): boolean => (byte - 0x30) >>> 0 < 10;
@@ -30,8 +30,8 @@ export function days(table: Table, times: Column<Cells>, reading: Reading, timeZ
     const moment = momentOf(text.trim(), reading.dateOrder);
     if (moment) return dayOf(moment, reading.timeZone ?? timeZone, timeZone);
     const cause =
-      (momentOf(text.trim(), 'dmy') ?? momentOf(text.trim(), 'mdy')) && !reading.dateOrder
-        ? 'could have the day or the month first. Set the profile\'s "dateOrder" to "dmy" or "mdy".'
+      needsDateOrder(text.trim()) && !reading.dateOrder
+        ? SET_THE_ORDER
         : 'is not a time such as 2027-01-31 23:59:58.';
     throw table.fault(
       row,

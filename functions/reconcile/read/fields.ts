@@ -93,7 +93,7 @@ export class Fields {
     const column =
       this.currenciesFrom.get(String(from)) ??
       translated(this.table, this.cells(from), (text, row) => {
-        const code = this.meaning('currency', text).toUpperCase();
+        const code = this.meaning('currency', text).normalize('NFKC').toUpperCase();
         if (/^[^\s\\]{0,12}$/.test(code) && met.add(code).size <= MAX_CURRENCIES) {
           return code || (this.reading.currency ?? this.format?.defaultCurrency ?? NO_CURRENCY);
         }

@@ -23,15 +23,17 @@ export type FieldColumn = Column<Cells | Amounts>;
 /** What a spreadsheet leaves of a long number. */
 const ROUNDED_NUMBER = /^\d([.,]\d+)?E\+\d{2,3}$/i;
 
-/** The next row whose cell is blank, or ends as such a number does. */
+const TOTAL = /^((grand |sub)?totals?|sum|合计|总计)[:：]?$/i;
+
+/** The next row whose cell is blank or ends as such a number does, or else the last, where totals would be. */
 function nextSuspect({ bytes, spans, firsts, column }: Cells, from: number, count: number): number {
-  for (let row = from; row < count; row++) {
+  for (let row = from; row < count - 1; row++) {
     const span = spanOf(firsts, column, row);
     const end = spans[span | 1]!;
     const length = end - spans[span]!;
     if (length === 0 || (length > 4 && (bytes[end - 3] === 0x2b || bytes[end - 4] === 0x2b))) return row;
   }
-  return count;
+  return Math.max(from, count - 1);
 }
 
 /** Turns each batch of a scanner's rows into columns of records, and keeps their tally. */
@@ -169,6 +171,12 @@ export class Records {
   private checkId(field: string, cells: Cells, row: number): void {
     const { table } = this;
     const text = table.text(cells, row);
+    if (TOTAL.test(text) && table.scanner.dialect.unit !== 'record')
+      throw table.fault(
+        row,
+        'total_row',
+        `${quote(text)} begins a row of totals, which is no record. Remove it.`,
+      );
     if (ROUNDED_NUMBER.test(text)) {
       const cause = `the key ${quote(text)} was damaged by a spreadsheet, which rounds long numbers. Use the original file.`;
       throw table.fault(row, 'damaged_key', cause);

@@ -5,21 +5,27 @@ export type DateOrder = 'dmy' | 'mdy';
 /** A moment as written: what the clock showed, as if in UTC, and its offset if one is stated. */
 export type Moment = { clock: number; offset: number | undefined; dateOnly?: boolean };
 
-const DATE = /^(?:(\d{1,4})[-/.年] ?(\d\d?|[a-z]{3})[-/.月] ?(\d{1,4})日?|(\d{4})(\d\d)(\d\d))/i;
+const DATE =
+  /^(?:(\d{1,4}|[a-z]{3,9})[-/.年 ] ?(\d\d?|[a-z]{3,9})[-/.月, ] ?(\d{1,4})日?|(\d{4})(\d\d)(\d\d))/i;
 const TIME =
   /^[ T,]*(\d\d?):?(\d\d)(?::?(\d\d)([.,]\d+)?)? ?([AP]M)? ?(?:(Z|UTC|GMT)|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?)?$/i;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 
-function dateOf([first, second, third]: string[], order: DateOrder | undefined): string | undefined {
-  const named = MONTHS.indexOf(second!.toLowerCase()) + 1;
-  const middle = named ? String(named) : second!;
-  const iso = (year: string, month: string, day: string): string =>
-    `${year.padStart(4, '20')}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
-  const readings = { dmy: iso(third!, middle, first!), mdy: iso(third!, first!, middle) };
-  if (first!.length === 4) return [iso(first!, middle, third!)].find(isDate);
-  if (order || named) return [readings[named ? 'dmy' : order!]].find(isDate);
+const monthNamed = (word: string): number => MONTHS.indexOf(word.slice(0, 3).toLowerCase()) + 1;
+
+const iso = (year: string, month: string, day: string): string =>
+  `${year.padStart(4, '20')}-${String(monthNamed(month) || month).padStart(2, '0')}-${day.padStart(2, '0')}`;
+
+function dateOf(
+  [first = '', second = '', third = '']: string[],
+  order: DateOrder | undefined,
+): string | undefined {
+  const readings = { dmy: iso(third, second, first), mdy: iso(third, first, second) };
+  if (/^\d{4}$/.test(first)) return [iso(first, second, third)].find(isDate);
+  if (monthNamed(first) || monthNamed(second)) return Object.values(readings).find(isDate);
+  if (order) return [readings[order]].find(isDate);
   const possible = new Set(Object.values(readings).filter(isDate));
-  return possible.size === 1 && third!.length === 4 ? [...possible][0] : undefined;
+  return possible.size === 1 && third.length === 4 ? [...possible][0] : undefined;
 }
 
 /** Reads the usual spellings of a date or a time. Undefined for others, and for 01/02/2027 without an order. */
@@ -40,6 +46,12 @@ export function momentOf(text: string, order?: DateOrder): Moment | undefined {
     : undefined;
   return { clock: Date.parse(date) + seconds * 1000, offset: utc ? 0 : offset };
 }
+
+export const needsDateOrder = (text: string): boolean =>
+  !momentOf(text) && (momentOf(text, 'dmy') ?? momentOf(text, 'mdy')) !== undefined;
+
+export const SET_THE_ORDER =
+  'could have the day or the month first. Set the profile\'s "dateOrder" to "dmy" or "mdy".';
 
 /** The day in `timeZone` of a moment whose clock, if it states no offset, is that of `clockZone`. */
 export function dayOf({ clock, offset, dateOnly }: Moment, clockZone: string, timeZone: string): string {

@@ -3,6 +3,7 @@ import { differingFields, valuesOf } from '../match/fields.ts';
 import type { Profile } from '../profile.ts';
 import { cellsOf, type Entry } from '../read/canonical.ts';
 import { quote } from '../read/faults.ts';
+import { needsDateOrder, SET_THE_ORDER } from '../read/time.ts';
 
 /** A likely cause of many differences, and what to add to the profile if it is the cause. */
 export type Hint = { message: string; profile?: Partial<Profile> };
@@ -81,6 +82,15 @@ function nearKeys(ours: Entry[], theirs: Entry[], rules: Rules): string | undefi
   return undefined;
 }
 
+function unclearDate(pairs: Pair[], rules: Rules): string | undefined {
+  for (const { ours, theirs } of rules.dateOrder ? [] : pairs.slice(0, 100)) {
+    const [a, b] = [valuesOf(ours, rules), valuesOf(theirs, rules)];
+    const date = a.flatMap((value, at) => (value === b[at] ? [] : [value, b[at]!])).find(needsDateOrder);
+    if (date) return `${quote(date)} ${SET_THE_ORDER}`;
+  }
+  return undefined;
+}
+
 export function hintsFor({ differences, equal, settlements, rules }: Comparison): Hint[] {
   const matched = equal + settlements.length;
   const ofKind = (kind: Difference['kind']): Difference[] =>
@@ -94,6 +104,7 @@ export function hintsFor({ differences, equal, settlements, rules }: Comparison)
     fewMeet &&
       `Hardly any record has a counterpart, so the key (${rules.key.join(', ')}) may be wrong, or the files of different days.`,
     (fewMeet || differences.length <= SAMPLE) && nearKeys(ours, theirs, rules),
+    unclearDate(mismatches as Pair[], rules),
   ];
   return [
     ...messages.flatMap((message) => (message ? { message } : [])),

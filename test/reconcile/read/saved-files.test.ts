@@ -38,6 +38,10 @@ test.each(
       '2027-02-01 00:00:00',
       '2027/2/1',
     ),
+    'months by name': CLEAN.replace('2027-01-31', '31 Jan 2027').replace(
+      '2027-02-01 00:00:00',
+      '"February 1, 2027"',
+    ),
     'UTF-16': Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'),
     'UTF-16 big-endian': Buffer.from(`\uFEFF${CLEAN}`, 'utf16le').swap16(),
     gzip: gzipSync(CLEAN),
@@ -71,6 +75,12 @@ test('takes the decimal mark from other amounts, or from the profile', async () 
   expect(await total('order_no;amount\nA;1.234\n', { theirs: { decimalMark: ',' } })).toBe('1234.00');
 });
 
+test('a date that could be read two ways is named, and compared once its order is', async () => {
+  const saved = CLEAN.replace('2027-02-01', '01/02/2027');
+  expect((await reconcile(saved, CLEAN)).hints[0].message).toMatch(/01\/02\/2027.*dateOrder/);
+  expect((await reconcile(saved, CLEAN, { ours: { dateOrder: 'dmy' } })).matched).toBe(2);
+});
+
 test('reads the sheet that the profile names', async () => {
   const two = await workbook({ January: SHEET, February: SHEET.slice(0, 4) });
   await expect(inspected(two)).rejects.toThrow(/--sheet.*"January", "February"/);
@@ -90,6 +100,7 @@ test.each([
   [rows('A,1 / B,ten'), /line 3: "ten" in column "amount" is not an amount/],
   [rows('A,1.23457E+11'), /not an amount/],
   [rows('A,$1 / B,€1'), /mixes \$ with "€1"/],
+  [rows('A,1 / Total,1'), /line 3: "Total" begins a row of totals/],
   [rows('A,1 / ,1'), /line 3: the key "order_no" is empty/],
   [rows('2.02701E+19,1'), /line 2: the key "2.02701E\+19" was damaged by a spreadsheet/],
   [
