@@ -6,7 +6,8 @@ import type { SourceTally } from '../read/tally.ts';
 import { freshSeed } from './fingerprint.ts';
 import { tooManyDifferences, tooManyRecords } from './limits.ts';
 import { PARTITIONS } from './partitions.ts';
-import { LocalSide, type Recalled, type Side, type Task } from './side.ts';
+import type { RemoteSide } from './remote-side.ts';
+import { LocalSide, type Side, type Task } from './side.ts';
 
 export type Progress = { stage: 'reading' | 'comparing'; records: number; estimatedRecords: number };
 
@@ -20,7 +21,7 @@ export const rowsOf = (inputs: Input[]): number =>
 export async function cancel(
   inputs: Record<SideName, Input[]>,
   job: Omit<Task, 'inputs' | 'seed'>,
-  helper: { side: Side; takes: SideName } | undefined,
+  helper: { side: RemoteSide; takes: SideName } | undefined,
   onProgress?: (progress: Progress) => void,
 ): Promise<Record<SideName, Remainder>> {
   const { budget, plan } = job;
@@ -69,12 +70,16 @@ export async function cancel(
   tags.set(halves.ours);
   tags.set(halves.theirs, halves.ours.length);
   if (tags.length > 2 * budget.unsettled) throw tooManyDifferences(budget);
-  const entriesOf = (batches: Recalled[]): Entry[] =>
-    batches.flatMap(({ source, texts, lines }) =>
-      texts.map((record, at) => entryOf(record, plan.shape, source, lines[at])),
-    );
-  return onBoth(async (name) => ({
-    entries: entriesOf(await sides[name].recall(tags)),
+  const recalled = await onBoth((name) => sides[name].recall(tags));
+  // The helper's memory is given back before the entries take theirs.
+  helper?.side.close();
+  const remainderOf = (name: SideName): Remainder => ({
+    entries: ([] as Entry[]).concat(
+      ...recalled[name].map(({ source, texts, lines }) =>
+        texts.map((text, at) => entryOf(text, plan.shape, source, lines[at])),
+      ),
+    ),
     tallies: scanned[name].tallies,
-  }));
+  });
+  return { ours: remainderOf('ours'), theirs: remainderOf('theirs') };
 }

@@ -11,7 +11,8 @@ import { isPlainFile, textOf } from '../read/text.ts';
 import { Fingerprints } from './fingerprint.ts';
 import { type Budget, tooManyDifferences, tooManyRecords } from './limits.ts';
 import { type Block, type Join, Partitioner, TagSet, unbalancedTags } from './partitions.ts';
-import { RowIndex, type Rows } from './row-index.ts';
+import { roughOrder } from './presort.ts';
+import { cutOut, RowIndex, type Rows } from './row-index.ts';
 
 export type Task = {
   inputs: Input[];
@@ -21,8 +22,8 @@ export type Task = {
   budget: Budget;
 };
 export type Scanned = { tallies: SourceTally[]; blocks: Block[] };
-/** Canonical records, and the line that each came from. */
-export type Recalled = { source: string; texts: string[]; lines: Int32Array };
+/** Canonical records of one source, and the line that each came from. */
+export type Recalled = { source: string; texts: string[]; lines: Uint32Array };
 
 /** Reads one side: first all of it into fingerprints, then the records of some keys in full. */
 export type Side = {
@@ -102,49 +103,36 @@ export class LocalSide implements Side {
       const rows = pass.index.find(wanted, room);
       room -= rows.lines.length;
       if (room < 0) throw tooManyDifferences(this.budget);
-      if (rows.lines.length > 0) await reread(pass, rows, recalled);
+      if (rows.lines.length > 0) recalled.push(await reread(pass, rows));
     }
     return recalled;
   }
 }
 
-/** Cuts `rows` out of the text, and reads them as the first pass did. */
-async function reread(
-  { input, records, cache }: Pass,
-  { starts, ends, lines }: Rows,
-  out: Recalled[],
-): Promise<void> {
+/** Reads some rows again, as the first pass did. */
+async function reread({ input, records, cache }: Pass, rows: Rows): Promise<Recalled> {
   const { scanner, table } = records;
+  const texts: string[] = [];
+  const lines: number[] = [];
   let done = 0;
   const onBatch = (): void => {
     records.take();
-    const found = table.rows
-      .slice(0, table.count)
-      .map((row) => (input.layout.roles ? 0 : lines[done + row]!));
-    out.push({ source: input.source.label, texts: spell(records), lines: found });
+    texts.push(...spell(records));
+    for (let at = 0; at < table.count; at++) lines.push(rows.lines[done + table.rows[at]!]!);
     done += scanner.count;
   };
-  let cut = Buffer.allocUnsafe(65_536);
-  let length = 0;
-  let next = 0;
-  let offset = 0;
-  for await (const chunk of cache ?? textOf(input.source, input.packing, input.layout.start)) {
-    if (length + chunk.length > cut.length) cut = Buffer.concat([cut], length + chunk.length);
-    for (; next < starts.length && starts[next]! < offset + chunk.length; next++) {
-      const row = chunk.subarray(Math.max(starts[next]! - offset, 0), ends[next]! - offset);
-      cut.set(row, length);
-      length += row.length;
-      if (ends[next]! > offset + chunk.length) break;
-    }
-    offset += chunk.length;
-    if (length < 65_536 && next < starts.length) continue;
-    scanner.write(cut.subarray(0, length), onBatch);
-    length = 0;
-    if (next === starts.length) break;
+  for await (const cut of cutOut(rows, cache ?? textOf(input.source, input.packing, input.layout.start))) {
+    scanner.write(cut, onBatch);
   }
   scanner.end(onBatch);
-  if (done !== lines.length)
+  if (done !== rows.lines.length)
     throw badFile(input.source.label, 'source_changed', 'it changed while it was being read.');
+  const order = roughOrder(texts);
+  return {
+    source: input.source.label,
+    texts: Array.from(order, (at) => texts[at]!),
+    lines: order.map((at) => (input.layout.format === 'pushed' ? 0 : lines[at]!)),
+  };
 }
 
 /** Checks each statement against its control totals, the parts of a split one together. */

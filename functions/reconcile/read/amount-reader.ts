@@ -4,7 +4,7 @@ import { quote } from './faults.ts';
 import { type DecimalMark, markProvedBy, spelledAmount, symbolIn } from './spelled-amount.ts';
 import { type Cells, type Column, spanOf, type Table } from './table.ts';
 
-const MICROS_PER_UNIT = Float64Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
+const MICROS_PER_UNIT = Int32Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
 
 /** Reads rows of the form `-123.45` up to the first of another form, which it returns. */
 function readPlain(
@@ -19,25 +19,30 @@ function readPlain(
     const span = spanOf(firsts, column, row);
     let at = spans[span]!;
     const end = spans[span | 1]!;
-    if (at === end && !required) {
-      micros[row] = 0;
-      continue;
-    }
-    const negative = bytes[at] === 0x2d;
+    const negative = bytes[at] === 0x2d && at < end;
     if (negative) at++;
-    if (at >= end) return row;
-    const start = at;
-    let digits = 0;
-    let decimals = 0;
-    for (; at < end; at++) {
-      const digit = bytes[at]! - 0x30;
-      if (digit >= 0 && digit < 10) digits = digits * 10 + digit;
-      else if (digit + 0x30 === mark && decimals === 0 && at > start && at + 1 < end) decimals = end - at - 1;
-      else return row;
+    if (at === end && (required || negative)) return row;
+    let whole = 0;
+    let byte = 0;
+    // Nine digits fit an integer, and with six decimals a double.
+    for (const stop = Math.min(end, at + 9); at < stop; at++) {
+      byte = bytes[at]!;
+      if (byte < 0x30 || byte > 0x39) break;
+      whole = (Math.imul(whole, 10) + byte - 0x30) | 0;
     }
-    if (decimals > 6) return row;
-    const value = digits * MICROS_PER_UNIT[decimals]!;
-    if (value >= 1e15) return row;
+    let fraction = 0;
+    if (at < end) {
+      const decimals = end - at - 1;
+      if (byte !== mark || decimals < 1 || decimals > 6) return row;
+      for (at++; at < end; at++) {
+        byte = bytes[at]!;
+        if (byte < 0x30 || byte > 0x39) return row;
+        fraction = (Math.imul(fraction, 10) + byte - 0x30) | 0;
+      }
+      fraction = Math.imul(fraction, MICROS_PER_UNIT[decimals]!);
+    }
+    const value = whole * 1e6 + fraction;
+    // Negation would give -0, whose bits are not those of 0.
     micros[row] = negative ? 0 - value : value;
   }
   return count;

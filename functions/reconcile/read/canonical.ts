@@ -42,14 +42,19 @@ export function cellsOf(text: string): string[] {
   return cells.map((cell) => cell.replace(/\\(.)/g, (_, letter: string) => ESCAPES[letter]!));
 }
 
+/** Millions of entries can share this one string. */
+let lastCurrency = '';
+
 export function entryOf(text: string, shape: Shape, source = '', line = 0): Entry {
   const keyEnd = endOfCells(text, shape.key.length);
   const amountEnd = text.indexOf('\t', keyEnd + 1);
+  const currency = text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1));
+  if (currency !== lastCurrency) lastCurrency = currency;
   return {
     text,
     amount: amountOf(text.slice(keyEnd + 1, amountEnd)),
-    currency: text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1)),
-    absent: !text.endsWith('\t'),
+    currency: lastCurrency,
+    absent: text.at(-1) !== '\t',
     source,
     line,
   };

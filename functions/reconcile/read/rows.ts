@@ -36,17 +36,18 @@ export class RowSelector {
     const { scanner, rows } = this.table;
     const { firsts, spans, bytes, view, count } = scanner;
     const { markerIs } = this;
+    let cells = this.settled ? 2 * this.width : 0;
     const marker = 2 * this.marker;
     let selected = 0;
     for (let row = 0; row < count; row++) {
       const first = firsts[row]!;
       const start = spans[first + marker]!;
       const usual =
-        this.settled &&
-        firsts[row + 1]! - first === 2 * this.width &&
+        firsts[row + 1]! - first === cells &&
         start < spans[first + marker + 1]! &&
         (markerIs === 0 ? bytes[start]! > 0x20 : view.getUint16(start) === markerIs);
       if (usual || this.examine(row)) rows[selected++] = row;
+      if (!usual && this.settled) cells = 2 * this.width;
     }
     return selected;
   }

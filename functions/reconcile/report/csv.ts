@@ -17,17 +17,30 @@ function textCell(text: string): string {
   return `"${FORMULA.test(text) ? "'" : ''}${text.replaceAll('"', '""')}"`;
 }
 
-function line(row: string[], headings: Heading[]): string {
-  for (let at = 0; at < row.length; at++)
-    if (row[at] !== '' && !headings[at]!.number) row[at] = textCell(row[at]!);
-  return `${row.join()}\n`;
+/** Writes rows as lines. Most cells repeat one above them, such as a currency, and are not looked at again. */
+function liner(headings: Heading[]): (row: string[]) => string {
+  const texts = headings.map(() => '');
+  const cells = headings.map(() => '');
+  return (row) => {
+    for (let at = 0; at < row.length; at++) {
+      const text = row[at]!;
+      if (text === '' || headings[at]!.number) continue;
+      if (text !== texts[at]) {
+        texts[at] = text;
+        cells[at] = textCell(text);
+      }
+      row[at] = cells[at]!;
+    }
+    return `${row.join()}\n`;
+  };
 }
 
 /** A table as CSV that is safe to open in a spreadsheet, in pieces. */
 export function* csv({ headings, rows }: Sheet): Generator<string> {
   let piece = `\uFEFF${headings.map(({ name }) => textCell(name)).join()}\n`;
+  const line = liner(headings);
   for (const row of rows) {
-    piece += line(row, headings);
+    piece += line(row);
     if (piece.length < 65_536) continue;
     yield piece;
     piece = '';

@@ -57,16 +57,9 @@ function rowOf(kind: string, pair: Pair, rules: Rules): string[] {
   const theirAmount = theirs
     ? padded(b[amountAt]!, theirs.currency === NO_CURRENCY ? currency : theirs.currency)
     : '';
+  const stake = theirs || ours!.absent ? moneyText(stakeOf(pair), currency) : ourAmount;
   const fields = ours && theirs ? differingFields(ours, theirs, rules, a, b).join(' ') : '';
-  const row = [
-    kind,
-    keyText(ours ? a : b, rules),
-    currency,
-    moneyText(stakeOf(pair), currency),
-    fields,
-    ourAmount,
-    theirAmount,
-  ];
+  const row = [kind, keyText(ours ? a : b, rules), currency, stake, fields, ourAmount, theirAmount];
   for (let at = amountAt + 1; at <= amountAt + 1 + rules.compare.length; at++)
     row.push(ours ? a[at]! : '', theirs ? b[at]! : '');
   row.push(ours?.source ?? '', theirs?.source ?? '', `${ours?.line || ''}`, `${theirs?.line || ''}`);
