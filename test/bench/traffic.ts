@@ -9,6 +9,7 @@ const HEADERS = {
   'user-agent': 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0',
 };
 const BATCH = 1000;
+const ROUNDS = 3;
 
 const random = seededRandom(8);
 const dateOf = (day) => `2027-01-${String(day + 1).padStart(2, '0')}`;
@@ -103,23 +104,26 @@ async function ingest(transport, backend, openSite) {
     ['pageUniques', { pageUniques: true }, 10_000],
   ]) {
     const site = await openSite(`ingest-${rows.length}`, settings);
-    const batches = range(25).map(() => eventsOf(BATCH, () => Math.floor(random() * people)));
-    for (const events of batches.splice(5)) await site.send(events);
+    const batches = range(10 + ROUNDS).map(() => eventsOf(BATCH, () => Math.floor(random() * people)));
+    for (const events of batches.splice(ROUNDS)) await site.send(events);
     const plain = ({ visitor, ip }) => [
       ['INCR', `pv${name}`],
       ['SADD', `uv${name}`, visitor],
       ['SADD', `ip${name}`, ip],
     ];
-    const ms = await inTurn({
-      batch: (round) => site.send(batches[round]),
-      async commands(round) {
-        for (const command of batches[round].flatMap(plain)) await redis.call(command);
+    const ms = await inTurn(
+      {
+        batch: (round) => site.send(batches[round]),
+        async commands(round) {
+          for (const command of batches[round].flatMap(plain)) await redis.call(command);
+        },
+        async events(round) {
+          for (const event of batches[round]) await redis.pipeline(plain(event));
+        },
+        pipeline: (round) => redis.pipeline(batches[round].flatMap(plain)),
       },
-      async events(round) {
-        for (const event of batches[round]) await redis.pipeline(plain(event));
-      },
-      pipeline: (round) => redis.pipeline(batches[round].flatMap(plain)),
-    });
+      ROUNDS,
+    );
     rows.push({
       site: name,
       'events/s': (BATCH / ms.batch) * 1000,
@@ -161,7 +165,7 @@ async function reads(backend, openSite) {
       'A hit': () => hit(),
       'A hit with totals': () => hit(['/posts/1']),
     },
-    3000,
+    2000,
   );
   const rows = Object.entries(single).map(([request, ms]) => ({ request, ms, 'slowest command (ms)': '' }));
   for (const [request, route] of [

@@ -1,6 +1,6 @@
+import { type Html, html } from '../../../shared/html.ts';
 import { range } from '../../../shared/lists.ts';
 import type { Stats } from '../stats.ts';
-import { type Html, html } from './markup.ts';
 
 export const SERIES = [
   ['pv', 'Page views'],

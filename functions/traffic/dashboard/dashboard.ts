@@ -1,10 +1,10 @@
 import { addDays } from '../../../shared/calendar.ts';
+import { type Html, html } from '../../../shared/html.ts';
 import { OTHER_PAGES } from '../page.ts';
 import type { Site } from '../sites.ts';
 import type { Figures, Stats } from '../stats.ts';
 import type { PageViews } from '../top-pages.ts';
 import { chart, formatCount, SERIES } from './chart.ts';
-import { type Html, html } from './markup.ts';
 import { STYLE } from './style.ts';
 
 interface Dashboard {

@@ -1,4 +1,4 @@
-import { type Html, html } from './markup.ts';
+import { type Html, html } from '../../../shared/html.ts';
 
 export const STYLE: Html = html`<style>
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif;
