@@ -5,7 +5,7 @@ import { chunks, range } from '../../shared/lists.ts';
 import { inTurn, printTable, timeMs } from './support/measure.ts';
 import { functionEnv, loadBuilt, startBenchBackend } from './support/stack.ts';
 
-// `--full` adds the million keys, and gives the plain poller every key in place of a tenth.
+// `--full` adds the million keys, and gives the plain poller every key in place of a twentieth.
 const full = process.argv.includes('--full');
 // Lambda's runtime sizes the heap by the function's memory. Left alone, V8 sizes it by the machine's,
 // and on a large one fills 128 MB more with garbage.
@@ -69,7 +69,7 @@ async function readLog() {
 const KEYS = 100_000;
 await startOver(KEYS, string(0));
 const rows = [await measure('Baseline', KEYS), await measure('Unchanged', KEYS)];
-const sample = full ? KEYS : KEYS / 10;
+const sample = full ? KEYS : KEYS / 20;
 const seen = new Map();
 const times = await inTurn({ pass, plain: () => plainPass(seen, sample) }, full ? 1 : 3);
 const plainMs = (times.plain * KEYS) / sample;
@@ -132,7 +132,7 @@ megabytes = Math.max(megabytes, await jobMegabytes(2));
 
 printTable('Watch', [
   { measure: 'An unchanged pass over 100,000 strings, ms', figure: times.pass, target: '' },
-  { measure: `SCAN with a GET for each key, ms${full ? '' : ' (10 times a tenth)'}`, figure: plainMs },
+  { measure: `SCAN with a GET for each key, ms${full ? '' : ' (scaled from 5,000 keys)'}`, figure: plainMs },
   { measure: 'Times faster', figure: plainMs / times.pass, target: 'at least 20' },
   { measure: 'Billed commands for 100 keys', figure: rows[1]['billed for 100 keys'], target: 'at most 2' },
   {

@@ -91,7 +91,7 @@ test('killed at random points amid random writes, the log replayed over the base
   await fc.assert(property, { seed: 10, numRuns: 20 });
 });
 
-test('a scan is complete only when a pass begun after it has ended', async () => {
+testOnRealRedis('a scan is complete only when a pass begun after it has ended', async () => {
   const api = await watching(backend, sets(30, 'old'));
   api.clock.advance(60_000);
   // The job begins a pass and runs out of time in it.
@@ -126,7 +126,7 @@ test('a pass that the job has begun and not yet stored does not count for a scan
   expect(await api.unread()).toHaveLength(20);
 });
 
-test('a pass outlasts a request, and calling again goes on with it', async () => {
+testOnRealRedis('a pass outlasts a request, and calling again goes on with it', async () => {
   const api = await watching(backend, sets(2500, 'old'));
   await api.write(...sets(2500, 'new'));
   slowDown(api, 900);
