@@ -38,10 +38,9 @@ export function startOfDay(date: string, timeZone: string): number {
   return Math.min(...candidates.filter((instant) => instant + offsetMs(instant, timeZone) >= midnight));
 }
 
-export function isDate(text: string): boolean {
-  const day = dayNumber(text);
-  return Number.isInteger(day) && dateOfDayNumber(day) === text;
-}
+/** Date takes 30 February for 2 March, so the day is read back. */
+export const isDate = (text: string): boolean =>
+  /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).getUTCDate() === Number(text.slice(8));
 
 export function isTimeZone(timeZone: string): boolean {
   try {
