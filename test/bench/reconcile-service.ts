@@ -1,4 +1,4 @@
-// The job from S3, and pushed records. `--full` pushes 1M records a side as well.
+// The job from S3, and pushed records. `--full` pushes 1M records a side as well. ONLY=s3 or ONLY=pushed runs one half.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
