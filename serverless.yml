@@ -10,10 +10,12 @@ params:
   default:
     bucket: !Ref ReportBucket
     memory: 1024
+    pollingMemory: 256
   local:
     bucket: tallyset-local
     # Locally the functions share one process, and so one environment.
     memory: ${self:functions.reconcile-job.memorySize}
+    pollingMemory: ${param:memory}
 
 provider:
   name: aws
@@ -154,6 +156,7 @@ functions:
   watch-job:
     <<: *job
     handler: dist/functions/watch-job/job.handler
+    memorySize: ${param:pollingMemory}
     timeout: 90
     maximumRetryAttempts: 0
     environment:
@@ -183,6 +186,7 @@ functions:
   follow-job:
     <<: *job
     handler: dist/functions/follow-job/job.handler
+    memorySize: ${param:pollingMemory}
     timeout: 60
     maximumRetryAttempts: 0
     environment:

@@ -49,8 +49,8 @@ export async function callSuite<Reply>(
     },
     body: contentType ? String(body) : JSON.stringify(body),
   });
-  const text = await response.text();
-  const reply = text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : text;
+  const isJson = response.headers.get('content-type')?.includes('json');
+  const reply = await (isJson ? response.json() : response.text());
   if (response.ok) return reply as Reply;
   const { code = 'request_failed', detail = `The suite answered ${response.status}.` } = reply as Record<
     string,

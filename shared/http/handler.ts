@@ -44,7 +44,8 @@ function requireMatch({ match, candidates, replyHeaders }: Exchange): Match {
 
 function successResponse(route: Route, result: unknown, headers: Record<string, string>): Response {
   const statusCode = successStatus(route);
-  if (!route.reply) return { statusCode, headers };
+  // Left without a type, an empty reply would be labelled JSON on its way out.
+  if (!route.reply) return { statusCode, headers: { ...headers, 'content-type': 'text/plain' } };
   headers['content-type'] = route.produces ? `${route.produces}; charset=utf-8` : 'application/json';
   return { statusCode, headers, body: route.produces ? String(result) : JSON.stringify(result) };
 }

@@ -14,7 +14,7 @@ export interface Idempotency {
 type Keys = readonly [string, ...string[]];
 type Args = readonly (string | number)[];
 
-export interface ScriptCall<K extends Keys, A extends Args> {
+interface ScriptCall<K extends Keys, A extends Args> {
   keys: K;
   args: A;
   /**

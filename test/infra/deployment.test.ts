@@ -6,14 +6,13 @@ import { promisify } from 'node:util';
 import { CompositeEngine, TemplateContent } from '@aws/cloudformation-validate';
 import { afterAll, describe, expect, test } from 'vitest';
 import yauzl from 'yauzl';
-import { buildFunctions, FUNCTIONS, ROOT } from '../../infra/build/functions.ts';
+import { FUNCTIONS, ROOT } from '../../infra/build/functions.ts';
 import { localAwsEnv, startS3 } from '../../infra/local/s3.ts';
 import { OSLS } from '../../infra/local/stack.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'tallyset-package-'));
 const s3 = await startS3();
 afterAll(() => s3.stop().then(() => rmSync(scratch, { recursive: true })));
-await buildFunctions();
 
 async function packaged(name, settings) {
   const folder = join(scratch, name);
