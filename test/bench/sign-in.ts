@@ -49,9 +49,9 @@ async function timeImports(backend) {
     ['Integer ids in order, a day each', { ids: 'integer' }, dense, 1],
     ['Integer ids in order, 100 days each', { ids: 'integer' }, dense, 100],
     [
-      'Integer ids at random among 500M',
-      { ids: 'integer', capacity: 5e8 },
-      () => `${Math.floor(random() * 5e8)}`,
+      'Integer ids at random among 20M',
+      { ids: 'integer', capacity: 2e7 },
+      () => `${Math.floor(random() * 2e7)}`,
       1,
     ],
     ['UUIDs, a day each', {}, (index) => texts[index], 1],
