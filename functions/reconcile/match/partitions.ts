@@ -49,7 +49,7 @@ function scatter(from: Int32Array, end: number, next: Int32Array, entries: Int32
   }
 }
 
-const powerOfTwoAbove = (size: number): number => 2 ** (32 - Math.clz32(size));
+export const powerOfTwoAbove = (size: number): number => 2 ** (32 - Math.clz32(size));
 
 /** For each tag of one partition, our fingerprints less theirs. */
 class Balances {
@@ -121,32 +121,4 @@ export function unbalancedTags({ ours, theirs, from, to, limit }: Join): Int32Ar
     balances.drain(tags);
   }
   return new Int32Array(tags);
-}
-
-/** A set of tags, sparse enough that nearly every miss takes one look. */
-export class TagSet {
-  private readonly slots: Int32Array;
-
-  constructor(tags: Int32Array) {
-    this.slots = new Int32Array(
-      powerOfTwoAbove(Math.max(2 * tags.length, Math.min(16 * tags.length, 2 ** 20))),
-    );
-    for (let at = 0; at < tags.length; at++) this.slots[slotOf(this.slots, tags[at]!)] = tags[at]!;
-  }
-
-  /** Puts the index of each of `tags` that is in the set into `out`, and returns how many there are. */
-  select(tags: Int32Array, out: Int32Array): number {
-    const { slots } = this;
-    let count = 0;
-    for (let index = 0; index < tags.length; index++)
-      if (slots[slotOf(slots, tags[index]!)] !== 0) out[count++] = index;
-    return count;
-  }
-}
-
-function slotOf(slots: Int32Array, tag: number): number {
-  const mask = slots.length - 1;
-  let slot = tag & mask;
-  while (slots[slot] !== 0 && slots[slot] !== tag) slot = (slot + 1) & mask;
-  return slot;
 }

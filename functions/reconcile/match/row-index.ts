@@ -1,9 +1,6 @@
-import type { Chunks } from '../read/bytes.ts';
 import { BATCH_ROWS } from '../read/scanner.ts';
 import type { Table } from '../read/table.ts';
-import type { TagSet } from './partitions.ts';
-
-const PIECE_BYTES = 65_536;
+import type { TagSet } from './tag-set.ts';
 
 /** Where the rows of one batch are, and the tag of each: zero for a row that gave no record. */
 type Page = {
@@ -52,33 +49,5 @@ export class RowIndex {
       if (rows.lines.length > limit) break;
     }
     return rows;
-  }
-}
-
-/** The text of `rows` alone, in pieces that are valid until the next is asked for. */
-export async function* cutOut({ starts, ends }: Rows, text: Chunks): AsyncGenerator<Uint8Array> {
-  let cut = Buffer.allocUnsafe(0);
-  let length = 0;
-  let next = 0;
-  let offset = 0;
-  for await (const chunk of text) {
-    const end = offset + chunk.length;
-    if (length + chunk.length > cut.length) cut = Buffer.concat([cut], PIECE_BYTES + chunk.length);
-    for (; next < starts.length && starts[next]! < end; next++) {
-      const from = Math.max(starts[next]!, offset);
-      const row = new Uint8Array(
-        chunk.buffer,
-        chunk.byteOffset + from - offset,
-        Math.min(ends[next]!, end) - from,
-      );
-      cut.set(row, length);
-      length += row.length;
-      if (ends[next]! > end) break;
-    }
-    offset = end;
-    if (length < PIECE_BYTES && next < starts.length) continue;
-    yield cut.subarray(0, length);
-    length = 0;
-    if (next === starts.length) return;
   }
 }

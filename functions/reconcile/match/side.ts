@@ -10,9 +10,11 @@ import type { SourceTally } from '../read/tally.ts';
 import { isPlainFile, textOf } from '../read/text.ts';
 import { Fingerprints } from './fingerprint.ts';
 import { type Budget, tooManyDifferences, tooManyRecords } from './limits.ts';
-import { type Block, type Join, Partitioner, TagSet, unbalancedTags } from './partitions.ts';
+import { type Block, type Join, Partitioner, unbalancedTags } from './partitions.ts';
 import { roughOrder } from './presort.ts';
-import { cutOut, RowIndex, type Rows } from './row-index.ts';
+import { RowIndex, type Rows } from './row-index.ts';
+import { textOfRows } from './second-pass.ts';
+import { TagSet } from './tag-set.ts';
 
 export type Task = {
   inputs: Input[];
@@ -121,9 +123,7 @@ async function reread({ input, records, cache }: Pass, rows: Rows): Promise<Reca
     for (let at = 0; at < table.count; at++) lines.push(rows.lines[done + table.rows[at]!]!);
     done += scanner.count;
   };
-  for await (const cut of cutOut(rows, cache ?? textOf(input.source, input.packing, input.layout.start))) {
-    scanner.write(cut, onBatch);
-  }
+  for await (const piece of textOfRows(input, rows, cache)) scanner.write(piece, onBatch);
   scanner.end(onBatch);
   if (done !== rows.lines.length)
     throw badFile(input.source.label, 'source_changed', 'it changed while it was being read.');

@@ -51,30 +51,33 @@ export class Amounts {
   /** Adds the rows to `sums`, but for those flagged in `except`. */
   sumInto(sums: Sums, count: number, currencies: Coded, except: Uint8Array = NO_ROWS): void {
     const { codes, values } = currencies;
-    const partial = new Float64Array(values.length).fill(Number.NaN);
+    const partial = new Float64Array(values.length);
+    const met = new Uint8Array(values.length);
     for (let row = 0; ; row++) {
-      row = addUp(this.micros, codes, except, partial, row, count);
+      row = addUp(this.micros, codes, except, partial, met, row, count);
       if (row === count) break;
       sums.add(valueAt(currencies, row), this.get(row));
     }
-    for (const [code, sum] of partial.entries())
-      if (!Number.isNaN(sum)) sums.add(values[code]!, BigInt(sum) * MICRO);
+    for (const [code, sum] of partial.entries()) if (met[code]) sums.add(values[code]!, BigInt(sum) * MICRO);
   }
 }
 
-/** Adds rows to the sum for their code, which starts as NaN, up to the first that a double cannot take exactly. */
+/** Adds rows to the sum for their code, up to the first that a double cannot take exactly. */
 function addUp(
   micros: Float64Array,
   codes: Int32Array,
   except: Uint8Array,
   sums: Float64Array,
+  met: Uint8Array,
   from: number,
   count: number,
 ): number {
   for (let row = from; row < count; row++) {
     const code = codes[row]!;
-    const sum = (sums[code] || 0) + (except[row] === 1 ? 0 : micros[row]!);
-    if (!(Math.abs(sum) < Number.MAX_SAFE_INTEGER)) return row;
+    met[code] = 1;
+    if (except[row] === 1) continue;
+    const sum = sums[code]! + micros[row]!;
+    if (!(sum < 9e15 && sum > -9e15)) return row;
     sums[code] = sum;
   }
   return count;

@@ -49,7 +49,7 @@ th { text-align: left; font-size: 12px; font-weight: 600; color: var(--soft) }
 th, td { padding: 7px 12px 7px 0; vertical-align: top } td { border-top: 1px solid var(--line) }
 th:last-child, td:last-child { padding-right: 0 }
 .figure { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
-.figure + :not(.figure) { padding-left: 16px }
+tr > .figure + :not(.figure) { padding-left: 16px }
 .chart { display: grid; grid-template-columns: auto 1fr auto; gap: 8px 14px; align-items: center }
 .bar { height: 14px; border-radius: 3px; background: var(--tone) }
 .kind { color: var(--tone); font-weight: 600; white-space: nowrap }
