@@ -4,15 +4,24 @@ import { Fault } from './fault.ts';
 
 const serviceName = process.env.AWS_LAMBDA_FUNCTION_NAME ?? 'tallyset';
 
-// Made on first use: opening their console would take a sixth of a bundle's import time.
-let powertools: { logger: Logger; metrics: Metrics } | undefined;
+interface Tools {
+  logger: Logger;
+  /** Tells CloudWatch which members of a line are metrics. It is the same for every line. */
+  metricsHeader: object;
+}
 
-function tools(): NonNullable<typeof powertools> {
-  powertools ??= {
+// Made on first use: opening their console would take a sixth of a bundle's import time.
+let opened: Tools | undefined;
+
+function tools(): Tools {
+  opened ??= {
     logger: new Logger({ serviceName }),
-    metrics: new Metrics({ serviceName, namespace: 'Tallyset' }),
+    metricsHeader: new Metrics({ serviceName, namespace: 'Tallyset' })
+      .addMetric('Duration', 'Milliseconds', 0)
+      .addMetric('Faults', 'Count', 0)
+      .serializeMetrics()._aws,
   };
-  return powertools;
+  return opened;
 }
 
 /** Log no bodies, no users' ids and no addresses. */
@@ -38,12 +47,11 @@ export function describeError(error: unknown): Record<string, unknown> {
 
 /** One line for each invocation, which CloudWatch reads both as a log and as metrics. */
 export function record(message: string, durationMs: number, failed: boolean, fields: object): void {
-  const { logger, metrics } = tools();
-  metrics.addMetric('Duration', 'Milliseconds', Math.round(durationMs * 100) / 100);
-  metrics.addMetric('Faults', 'Count', Number(failed));
-  // The logger writes `service` itself.
-  const { service: _, ...measured } = metrics.serializeMetrics();
-  metrics.clearMetrics();
-  if (failed) logger.error(message, { ...fields, ...measured });
-  else logger.info(message, { ...fields, ...measured });
+  const { logger, metricsHeader } = tools();
+  logger[failed ? 'error' : 'info'](message, {
+    ...fields,
+    Duration: Math.round(durationMs * 100) / 100,
+    Faults: Number(failed),
+    _aws: { ...metricsHeader, Timestamp: Date.now() },
+  });
 }

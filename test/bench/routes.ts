@@ -58,7 +58,7 @@ async function timeRoutes(name) {
 
       if (response.statusCode !== example.status)
         throw new Error(`${method} ${target}: ${response.statusCode} ${response.body}`);
-      if (example.reply) capture(example, JSON.parse(response.body), captured);
+      if (typeof example.reply === 'object') capture(example, JSON.parse(response.body), captured);
       while (events.length > 0)
         await job.handler(
           events.shift(),
