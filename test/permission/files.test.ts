@@ -12,6 +12,8 @@ const chain = (length) => range(length).map((n) => `g, ${n === 0 ? 'ann' : `r${n
 test.each([
   ['as Casbin saves it', PLAIN.join('\n')],
   ['by Windows', `\uFEFF${PLAIN.join('\r\n')}\r\n`],
+  ['with carriage returns alone', PLAIN.join('\r')],
+  ['with a mark and blank rows on top', ['\uFEFF', ' ', ',,,', ...PLAIN].join('\r\n')],
   ['with comments, blank rows and repeats', ['# Policy', '', ...PLAIN, ',,,', PLAIN[0], PLAIN[3]].join('\n')],
   ['with semicolons', PLAIN.join('\n').replaceAll(', ', ';')],
   ['with tabs', PLAIN.join('\n').replaceAll(', ', '\t')],
@@ -28,7 +30,15 @@ test.each([
 
 test.each([
   [['p, a, b, c', 'p2, a, b, c'], 2, 'starts with "p2"'],
-  [['p, a, b, c', 'g2, doc, folder'], 2, 'starts with "g2"'],
+  [['p, a, b, c', 'g2, doc, folder'], 2, 'starts with "g2", and only p and g can be expressed'],
+  [['P;a;b;c', 'G;x;a'], 1, 'starts with "P", which must be in lower case'],
+  [['p, a, b, c, allow', 'P, a, b, c, deny'], 2, 'must be in lower case'],
+  [['Role, r'], 1, 'must be in lower case'],
+  [['role, overview', 'p, a, b, c'], 1, 'put # before a title'],
+  [['\uFEFFOur policy;;;', 'p;a;b;c'], 1, 'it starts with "Our policy"'],
+  [['# Withdrawn:\rp, eve, b, c', 'p, a, b, c'], 1, 'carriage return'],
+  [['p, a, b, allow', 'p, a, b, deny'], 1, '"p, subject, object, action, effect"'],
+  [['p, r, north, b, deny', 'g, a, r, north'], 1, '"p, subject, domain, object, action, effect"'],
   [['p, a, b, c', 'allow, user, a, x:*'], 2, 'not with p or g'],
   [['p, a, north, b, c', '#tallyset role, r'], 2, 'not with p or g'],
   [['Our policy', 'p, a, b, c'], 1, 'put # before a title'],
@@ -42,6 +52,10 @@ test.each([
   [['p, a, , c'], 1, 'the object is empty'],
   [['p, a, /x/1, c, allow', 'p, a, /x/*, c, deny'], 2, 'like a pattern'],
   [['p, a, /x/:id, c, deny'], 1, 'like a pattern'],
+  [['p, a, /x/.+, c, deny'], 1, 'like a pattern'],
+  [['p, a, /x/[0-9], c, deny'], 1, 'like a pattern'],
+  [['p, a, /x/\\d+, c, deny'], 1, 'like a pattern'],
+  [['p, a, 10.0.0.0/8, c, deny'], 1, 'like a pattern'],
   [['p, a, x, (GET)|(PUT), deny'], 1, 'like a pattern'],
   [['p, banned, d, x, c, deny', 'g, a, banned, *'], 2, 'like a pattern'],
   [['p, a, f(x, y), c'], 1, 'unpaired bracket'],
@@ -95,10 +109,15 @@ test('an import replaces the tenants that it names, and no others', async () => 
   });
 });
 
-test('a role that nobody holds does not come back from an export as a user', async () => {
+test.each([
+  ['as it is', (file) => file],
+  ['with semicolons', (file) => file.replaceAll(', ', ';')],
+  ['all quoted', (file) => file.replaceAll(',', '","').replace(/.+/g, '"$&"')],
+  ['sorted, by Windows', (file) => `\uFEFF${file.trim().split('\n').sort().join('\r\n')}`],
+])('a role that nobody holds does not come back as a user from an export saved %s', async (_, save) => {
   const api = openApi(backend);
   await api.define('admin', ['drop:table']);
-  await api.importFile(await exported(api));
+  expect((await api.importFile(save(await exported(api)))).status).toBe(200);
   expect([await api.review('roles'), await api.allows('admin', 'drop:table')]).toEqual([['admin'], false]);
 });
 
@@ -165,6 +184,15 @@ test('a replayed import does not restore a revoked role', async () => {
   expect((await api.importFile(PLAIN, '', once)).status).toBe(200);
   expect(await api.allows('ann', 'read:ledger')).toBe(false);
   expect((await api.importFile('p, a, elsewhere, b, c', '', once)).status).toBe(422);
+});
+
+test('a key that was used for one tenant does not leave an import of several half applied', async () => {
+  const api = openApi(backend);
+  const once = { idempotencyKey: 'k' };
+  await api.importFile(PLAIN, '?tenant=north', once);
+  const { status } = await api.importFile(['p, bob, north, doc, read', 'p, bob, south, doc, read'], '', once);
+  const allows = (tenant) => api.allows('bob', 'read:doc', `?tenant=${tenant}`);
+  expect([status, await allows('north'), await allows('south')]).toEqual([200, true, true]);
 });
 
 testOnRealRedis('an export starts again if a role changes under it', async () => {

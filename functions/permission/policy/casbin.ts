@@ -1,6 +1,6 @@
 import { joinParts } from '../patterns.ts';
 import { BadLine, unknownType } from './refusals.ts';
-import { isCasbin, type Row } from './rows.ts';
+import { type Row, UNHELD_ROLE } from './rows.ts';
 
 /** Which of Casbin's RBAC models a file was written for. */
 interface Model {
@@ -13,15 +13,22 @@ export const readsAlike = (value: string): boolean =>
   !/""|^".*"$|^\s|\s$/.test(value) &&
   (!/[()]/.test(value) || value.split('(').length === value.split(')').length);
 
-/** The marks of keyMatch, its variants and regexMatch: `/a/*`, `/a/:id`, `/a/{id}`, `^a$`, `GET|POST`. */
-const PATTERN = /\*|\/:\w|\{\w+\}|^\^|\$$|\|/;
+const PATTERNS = [
+  // keyMatch and its variants: `/a/*`, `/a/:id`, `/a/{id}`
+  /\*|\/:\w|\{\w+\}/,
+  // regexMatch: `^a$`, `GET|POST`, `.+`, `\d+`, `[0-9]`
+  /^\^|\$$|\||\.\+|\\\w\+|\[\w-\w/,
+  // ipMatch: `10.0.0.0/8`
+  /^\d+(\.\d+){3}\/\d+$/,
+];
 
 /**
  * If a file's model matched patterns, reading them as text narrows an allow, which is safe, or a deny, which is not.
  * Names are tested for a star alone, since ids such as `auth0|42` are common.
  */
 export const mayBePattern = (names: (string | undefined)[], target: string[] = []): boolean =>
-  names.some((name) => name?.includes('*')) || target.some((value) => PATTERN.test(value));
+  names.some((name) => name?.includes('*')) ||
+  target.some((value) => PATTERNS.some((pattern) => pattern.test(value)));
 
 const NARROWED = 'it looks like a pattern but would be read as text, so a deny might cover less than it did';
 
@@ -34,7 +41,9 @@ function modelOf(rows: Row[]): Model {
   const domains = linkLength
     ? linkLength === 3
     : ruleLength === 5 || (ruleLength === 4 && !rules.some(endsInEffect));
-  return { domains, effects: ruleLength === 4 + Number(domains) };
+  // If every rule ends in an effect but is a value short, a deny must not pass for an action that is allowed.
+  const effects = ruleLength === 4 + Number(domains) || (rules.length > 0 && rules.every(endsInEffect));
+  return { domains, effects };
 }
 
 function valuesOf({ type, values }: Row, columns: string[]): string[] {
@@ -58,17 +67,17 @@ export function casbinTranslator(rows: Row[]): (row: Row) => Omit<Row, 'line'> &
   const roles = new Set<string | undefined>();
   for (const { type, values } of rows) {
     if (type === 'g') roles.add(values[1]);
-    if (type === 'role') roles.add(values[0]);
+    if (type === UNHELD_ROLE) roles.add(values[0]);
   }
 
   return (row) => {
-    if (row.type === 'role' && row.values.length === 1 && !domains) return row;
-    if (!isCasbin(row)) throw unknownType(row.type, 'p or g');
+    if (row.type === UNHELD_ROLE && !domains) return { type: 'role', values: valuesOf(row, ['role']) };
     if (row.type === 'g') {
       const [subject, role, domain] = valuesOf(row, linkColumns);
       if (effects && mayBePattern(row.values)) throw new BadLine(NARROWED);
       return { type: roles.has(subject) ? 'role' : 'grant', values: [subject!, role!], domain };
     }
+    if (row.type !== 'p') throw unknownType(row.type, ['p', 'g']);
     const [subject, ...rest] = valuesOf(row, ruleColumns);
     const domain = domains ? rest.shift() : undefined;
     const [object, action, effect = 'allow'] = rest as [string, string, string?];

@@ -1,6 +1,6 @@
 import { Fault } from '../../../shared/fault.ts';
 import { chunks } from '../../../shared/lists.ts';
-import { claim } from '../../../shared/redis/idempotency.ts';
+import { claim, step } from '../../../shared/redis/idempotency.ts';
 import type { Command } from '../../../shared/redis/transport.ts';
 import type { Services } from '../../../shared/services.ts';
 import { auditArgs, type ImportCounts, type Origin } from '../audit.ts';
@@ -125,10 +125,12 @@ export async function runImport(
   plans: Plan[],
   origin: Origin,
 ): Promise<void> {
-  const { idempotency } = origin;
+  // The claim binds a key only within `home`, so its receipts must not meet those of another tenant's request.
+  const idempotency = step(origin.idempotency, encodeURIComponent(home));
   await claim(services.redis, auditKey(services.redis, home), idempotency);
   // Attempts at one request build in the same place, so that failed ones do not pile up.
   const importId = idempotency ? idempotency.id + idempotency.fingerprint : services.randomId();
   await stage(services, importId, plans);
-  for (const wave of chunks(plans, TENANTS_PER_WAVE)) await publish(services, importId, wave, origin);
+  for (const wave of chunks(plans, TENANTS_PER_WAVE))
+    await publish(services, importId, wave, { ...origin, idempotency });
 }

@@ -45,7 +45,7 @@ function addLink(policy: Policy, { links }: FileDefinition, link: FileLink): voi
 
 function addRow(policy: Policy, { line, type, values }: Row): void {
   const columns = COLUMNS.get(type);
-  if (!columns) throw unknownType(type, `p or g, nor with ${[...COLUMNS.keys()].join(', ')}`);
+  if (!columns) throw unknownType(type, ['p', 'g', ...COLUMNS.keys()]);
   if (values.length > columns.length) throw new BadLine(`it must be "${[type, ...columns].join(', ')}"`);
 
   if (type === 'role') {

@@ -6,8 +6,13 @@ const MAX_DETAIL_LENGTH = 300;
 /** What is wrong with one line of a file. */
 export class BadLine extends Error {}
 
-export const unknownType = (type: string, expected: string): BadLine =>
-  new BadLine(`it starts with "${type.slice(0, 60)}", not with ${expected}; put # before a title or a note`);
+/** Casbin skips a `P` line, so reading it could grant more. A rule may be a deny, so only a title is told to take a #. */
+export function unknownType(type: string, expected: string[]): BadLine {
+  const start = `it starts with "${type.slice(0, 60)}"`;
+  if (/^[pg]\d+$/i.test(type)) return new BadLine(`${start}, and only p and g can be expressed`);
+  if (expected.includes(type.toLowerCase())) return new BadLine(`${start}, which must be in lower case`);
+  return new BadLine(`${start}, not with ${expected.join(' or ')}; put # before a title or a note`);
+}
 
 /** Gathers what is wrong with a file, so that one attempt shows many mistakes. */
 export class Refusals {

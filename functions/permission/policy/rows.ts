@@ -7,16 +7,17 @@ export interface Row {
   values: string[];
 }
 
-/** Before a `role` line, this hides it from Casbin, which would take a role that nobody holds for a user. */
-export const HIDDEN = '#tallyset ';
+/** The type of a line that Casbin takes for a comment. Without it, a role that nobody holds would come back as a user. */
+export const UNHELD_ROLE = '#tallyset role';
+const COMMENT = /^"?#(?!tallyset role\b)/i;
 
 /** What follows the type of the first rule. Spreadsheets save with other separators than Casbin's comma. */
-const SEPARATOR = /^[\uFEFF ]*"?(?:p|g|role|grant|allow|deny)"? *([,;\t|])/m;
+const SEPARATOR = /^[\uFEFF ]*"?(?:p|g|#tallyset role|role|grant|allow|deny)"? *([,;\t|])/im;
 
 /** The column names of Casbin's database table, and a spreadsheet's hint at its separator. */
 const HEADER = /^(p_?type$|sep=)/i;
 
-export const isCasbin = ({ type }: Pick<Row, 'type'>): boolean => type === 'p' || type === 'g';
+export const isCasbin = ({ type }: Pick<Row, 'type'>): boolean => ['p', 'g', UNHELD_ROLE].includes(type);
 
 function cellsOf(text: string, delimiter: string): string[] {
   if (/[\0\uFFFD]/.test(text)) throw new BadLine('the text is not UTF-8; save the file as UTF-8');
@@ -32,10 +33,14 @@ function cellsOf(text: string, delimiter: string): string[] {
 export function readRows(file: string, refusals: Refusals): Row[] {
   const delimiter = SEPARATOR.exec(file)?.[1] ?? ',';
   const rows: Row[] = [];
-  for (const [index, raw] of file.split(/\r\n?|\n/).entries()) {
-    const text = raw.startsWith(`${HIDDEN}role,`) ? raw.slice(HIDDEN.length) : raw.trim();
-    if (text === '' || /^"?#/.test(text)) continue;
+  for (const [index, raw] of file.split(file.includes('\n') ? '\n' : '\r').entries()) {
     refusals.attempt(index + 1, () => {
+      const text = raw.trim();
+      if (text.includes('\r'))
+        throw new BadLine(
+          'it holds a carriage return, where an editor would start a line and Casbin would not',
+        );
+      if (COMMENT.test(text)) return;
       const cells = cellsOf(text, delimiter);
       while (cells.at(-1) === '') cells.pop();
       const type = cells.shift();

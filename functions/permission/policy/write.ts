@@ -7,7 +7,7 @@ import { mayBePattern, readsAlike } from './casbin.ts';
 import { tooLargeToExport } from './export.ts';
 import { inheritanceFlaws } from './inheritance.ts';
 import { KINDS, type Policy } from './policy.ts';
-import { HIDDEN, writeRow } from './rows.ts';
+import { UNHELD_ROLE, writeRow } from './rows.ts';
 
 const rulesOf = ({ permissions, denies }: Definition): [effect: string, pattern: string][] => [
   ...permissions.map((pattern): [string, string] => ['allow', pattern]),
@@ -68,7 +68,7 @@ function* casbinRows(policy: Policy): Generator<string[]> {
       yield casbinRow('g', name, link.role);
     }
   }
-  for (const role of unheld) yield [`${HIDDEN}role`, role];
+  for (const role of unheld) yield casbinRow(UNHELD_ROLE, role);
 }
 
 export function writePolicy(policy: Policy, format: 'casbin' | 'full'): string {
