@@ -3,7 +3,7 @@ import { Fault } from '../../shared/fault.ts';
 import { cancel, type Progress, type Remainder } from './match/cancel.ts';
 import { classify } from './match/classify.ts';
 import type { Comparison, Rules } from './match/comparison.ts';
-import { budgetOf, tooManyDifferences } from './match/limits.ts';
+import { budgetOf, tooManyDifferences, withinHeap } from './match/limits.ts';
 import { RemoteSide } from './match/remote-side.ts';
 import type { Profile, SideName } from './profile.ts';
 import { sizeOf } from './read/bytes.ts';
@@ -96,7 +96,10 @@ async function cancelledInMemory(job: Job): Promise<Cancelled> {
     for (const side of SIDES)
       inputs[side].push(...job[side].filter(isPushed).map((source) => pushedInput(source, rules)));
     const plan = { shape: rules, date, timeZone: profile.timeZone ?? 'UTC' };
-    const task = { plan, comparesCurrency: rules.comparesCurrency, budget: budgetOf(job.memoryBytes) };
+    // Only large input is worth loading node:v8 for.
+    const budget =
+      ours + theirs > WORKER_BYTES ? await withinHeap(budgetOf(job.memoryBytes)) : budgetOf(job.memoryBytes);
+    const task = { plan, comparesCurrency: rules.comparesCurrency, budget };
     const remainders = await cancel(inputs, task, helper, job.onProgress);
     for (const side of SIDES) {
       // What was counted at the time of the push is the authority, so the proof shows a record that was lost since.

@@ -21,7 +21,7 @@ writeFileSync(
 );
 // As plain JavaScript, so that the peer does not pay for stripping types.
 const peer = join(import.meta.dirname, 'node_modules/duckdb-join.mjs');
-writeFileSync(peer, readFileSync(join(import.meta.dirname, 'support/duckdb-join.ts')));
+writeFileSync(peer, readFileSync(new URL('./support/duckdb-join.ts', import.meta.url)));
 
 function node(args) {
   const { status, output } = spawnSync(process.execPath, ['-r', peakHook, ...args], {

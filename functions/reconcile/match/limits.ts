@@ -27,6 +27,15 @@ export function budgetOf(memoryBytes = Number.POSITIVE_INFINITY): Budget {
   };
 }
 
+/** Records that are read again live on the JavaScript heap, which has a limit of its own. */
+export async function withinHeap(budget: Budget): Promise<Budget> {
+  const heapBytes = (await import('node:v8')).getHeapStatistics().heap_size_limit;
+  return {
+    ...budget,
+    unsettled: Math.min(budget.unsettled, Math.floor(heapBytes / 2 / BYTES_PER_UNSETTLED)),
+  };
+}
+
 const count = (number: number): string => number.toLocaleString('en-US');
 
 export const tooManyRecords = ({ records }: Budget): Fault =>

@@ -67,8 +67,9 @@ export class AmountReader {
       const text = table.text(cells(), row);
       if (text === '')
         throw table.fault(row, 'bad_amount', `${quote(name)} is empty, and must hold an amount.`);
-      symbol ??= symbolIn(text);
-      if (symbol && (symbolIn(text) ?? symbol) !== symbol) {
+      const written = symbolIn(text);
+      symbol ??= written;
+      if (written && written !== symbol) {
         const cause = `${quote(name)} mixes ${symbol} with ${quote(text)}. Give the currency a column of its own.`;
         throw table.fault(row, 'bad_amount', cause);
       }
@@ -89,25 +90,24 @@ export class AmountReader {
   private read(text: string, name: string, row: number, cells: Cells): Amount {
     const fault = (code: string, cause: string): Error =>
       this.table.fault(row, code, `${quote(text)} in column ${quote(name)} ${cause}`);
-    if (
-      text.length > 80 ||
-      (spelledAmount(text, this.mark ?? '.') ?? spelledAmount(text, this.mark === ',' ? '.' : ',')) ===
-        undefined
-    ) {
-      throw fault('bad_amount', 'is not an amount.');
-    }
-    if (!this.mark && /[.,]/.test(text)) {
+    const isAmount = (): boolean => (spelledAmount(text, '.') ?? spelledAmount(text, ',')) !== undefined;
+    if (!this.mark && /[.,]/.test(text) && isAmount()) {
       this.mark = this.inferMark(cells, text);
       if (!this.mark) throw fault('ambiguous_amount', `could have decimals or thousands. ${SET_THE_MARK}`);
     }
     const amount = spelledAmount(text, this.mark ?? '.');
     if (amount !== undefined) return amount;
-    throw fault('bad_amount', `does not fit the decimal mark "${this.mark}" in use. ${SET_THE_MARK}`);
+    throw fault(
+      'bad_amount',
+      isAmount()
+        ? `does not fit the decimal mark "${this.mark}" in use. ${SET_THE_MARK}`
+        : 'is not an amount.',
+    );
   }
 
   private inferMark(cells: Cells, text: string): DecimalMark | undefined {
     for (let row = 0; row < this.table.count; row++) {
-      const mark = markProvedBy(this.table.text(cells, row).slice(0, 80));
+      const mark = markProvedBy(this.table.text(cells, row));
       if (mark) return mark;
     }
     // Where commas separate cells, they are not the decimal mark.

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { Fault } from '../../../shared/fault.ts';
-import { badFile, NAME_THE_ENCODING, type Place } from './faults.ts';
+import { badFile, badRow, NAME_THE_ENCODING, type Place } from './faults.ts';
 import { FORMATS } from './formats/index.ts';
 import { MIB } from './limits.ts';
 import { type Dialect, Scanner } from './scanner.ts';
@@ -78,9 +78,32 @@ export function refuseOtherReports(text: string, label: string): void {
   }
 }
 
+/** A file that was sorted has records above its header, which must not pass for a title. */
+function refuseRecordsAbove({ header, dialect }: Layout, above: Layout[], wanted: string[]): void {
+  const looksLikeRecord = ({ header: cells, dialect: { delimiter } }: Layout): boolean => {
+    const values = wanted.map((name) => cells[header.indexOf(name)]!);
+    // The amount is last, and `fieldName` has made its minus sign an underscore.
+    return (
+      delimiter === dialect.delimiter &&
+      cells.length === header.length &&
+      values.every(Boolean) &&
+      /^_?\d[\d.,]*$/.test(values.at(-1)!)
+    );
+  };
+  const record = above.find(looksLikeRecord);
+  if (record)
+    throw badRow(
+      dialect,
+      record.line - 1,
+      'malformed_row',
+      'this looks like a record, but lies above the header. Move or remove it.',
+    );
+}
+
 /** Finds the header: the first line that is a provider's or has the `wanted` columns, or else the likeliest. */
 export function layoutOf(head: Buffer, place: Place, wanted: string[], nativeEncoding?: string): Layout {
   const text = new TextDecoder(nativeEncoding).decode(head.subarray(0, 4096));
+  const above: Layout[] = [];
   let best: { layout: Layout; score: number } | undefined;
   for (const layout of candidates(head, place, nativeEncoding)) {
     const has = (name: string): boolean => layout.header.includes(name);
@@ -90,7 +113,11 @@ export function layoutOf(head: Buffer, place: Place, wanted: string[], nativeEnc
       const unquoted = format.unquoted?.test(text) ?? false;
       return { ...layout, format: format.name, dialect: { ...layout.dialect, unquoted } };
     }
-    if (wanted.every(has)) return layout;
+    if (wanted.every(has)) {
+      refuseRecordsAbove(layout, above, wanted);
+      return layout;
+    }
+    above.push(layout);
     const score = 1000 * wanted.filter(has).length + layout.header.filter((name) => /^\D/.test(name)).length;
     if (score > (best?.score ?? 0)) best = { layout, score };
   }

@@ -7,7 +7,7 @@ type Named = {
   label: string;
 };
 
-export type FileSource = Named & { path: string };
+type FileSource = Named & { path: string };
 
 /** Bytes from anywhere. `open` is called several times, may be left early, and must give the same bytes each time. */
 export type StreamSource = Named & { size: number; open: () => AsyncIterable<Uint8Array> };

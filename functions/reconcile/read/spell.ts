@@ -35,18 +35,21 @@ function putCell({ bytes: source, spans, firsts, column }: Cells, row: number, f
   return to;
 }
 
-function spellRow(columns: (Cells | Amounts)[], row: number, absent: boolean): string {
-  let to = 0;
-  for (const column of columns) {
+function putRow(columns: (Cells | Amounts)[], row: number, ending: string, from: number): number {
+  let to = from;
+  for (let at = 0; at < columns.length; at++) {
+    const column = columns[at]!;
     to = column instanceof Amounts ? putText(column.text(row), to) : putCell(column, row, to);
     out.bytes[to++] = TAB;
   }
-  if (absent) to = putText(ABSENT, to);
-  return out.bytes.toString(undefined, 0, to);
+  return putText(ending, to);
 }
 
 /** The canonical form of each record of the batch. */
 export function spell({ key, amount, currency, compared, table, absent }: Records): string[] {
   const columns = [...key, amount, currency, ...compared].map((column) => column());
-  return Array.from({ length: table.count }, (_, row) => spellRow(columns, row, absent[row] === 1));
+  let to = 0;
+  for (let row = 0; row < table.count; row++)
+    to = putRow(columns, row, absent[row] ? `${ABSENT}\n` : '\n', to);
+  return out.bytes.toString('utf8', 0, to).split('\n', table.count);
 }

@@ -2,6 +2,7 @@ import { type Amount, amountOf, SCALE } from './amount.ts';
 
 export type DecimalMark = '.' | ',';
 
+const MAX_LENGTH = 80;
 const SYMBOL = /\p{Sc}|^[A-Z]{1,3}\p{Sc}|^[A-Z]{3}(?![A-Z])|(?<![A-Z])[A-Z]{3}$|元$/u;
 const SIGNED = /^(?:\+?([\d.,']+)|-([\d.,']+)|([\d.,']+)-|\(([\d.,']+)\))$/;
 const GROUPED = {
@@ -14,6 +15,7 @@ export const symbolIn = (text: string): string | undefined => SYMBOL.exec(text)?
 
 /** Reads an amount as people write it: `-2,300.50`, `(12.00)`, `2 300,50 €`, `5E-3`. */
 export function spelledAmount(text: string, mark: DecimalMark): Amount | undefined {
+  if (text.length > MAX_LENGTH) return undefined;
   const [, number, exponent] = /^(.*?)(?:E([+-]?\d{1,2}))?$/is.exec(
     text.replace(SYMBOL, '').trim().normalize('NFKC'),
   )!;

@@ -101,6 +101,7 @@ test.each([
   [rows('A,1.23457E+11'), /not an amount/],
   [rows('A,$1 / B,€1'), /mixes \$ with "€1"/],
   [rows('A,1 / Total,1'), /line 3: "Total" begins a row of totals/],
+  ['A,-1\norder_no,amount\nz,2\n', /line 1: this looks like a record, but lies above the header/],
   [rows('A,1 / ,1'), /line 3: the key "order_no" is empty/],
   [rows('2.02701E+19,1'), /line 2: the key "2.02701E\+19" was damaged by a spreadsheet/],
   [

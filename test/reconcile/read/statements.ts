@@ -10,7 +10,7 @@ const REFUND = '微信退款单号,商户退款单号,退款金额,充值券退�
 const END = '商品名称,商户数据包,手续费,费率';
 const TOTALS = '应结订单总金额,退款总金额,充值券退款总金额,手续费总金额,订单总金额,申请退款总金额';
 /** Header and footer, by number of columns. */
-export const WECHAT_LAYOUTS = {
+const WECHAT_LAYOUTS = {
   20: [`${START},应结订单金额,代金券金额,${END},订单金额,费率备注`, '应结订单总金额,手续费总金额,订单总金额'],
   24: [
     `${START},总金额,企业红包金额,${REFUND},${END}`.replace('特约', '子').replace('充值券', '企业红包'),

@@ -28,7 +28,7 @@ export type Statement = {
   sums: Record<string, Sums>;
 };
 
-export type Control = {
+type Control = {
   /** Fails the file unless the two agree. */
   expect(name: string, stated: Amount, found: Amount): void;
   /** A figure in a footer. */
