@@ -8,3 +8,13 @@ export const chunks = <T>(items: readonly T[], size: number): T[][] =>
 export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
 export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+/** A copy in random order, by Fisher and Yates's method. `random` is the one in Services. */
+export function shuffled<T>(items: readonly T[], random: () => number): T[] {
+  const result = [...items];
+  for (let last = result.length - 1; last > 0; last--) {
+    const other = Math.floor(random() * (last + 1));
+    [result[last], result[other]] = [result[other]!, result[last]!];
+  }
+  return result;
+}

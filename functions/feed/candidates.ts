@@ -1,7 +1,7 @@
+import { shuffled } from '../../shared/lists.ts';
 import { pairs } from '../../shared/redis/redis.ts';
 import type { Command } from '../../shared/redis/transport.ts';
 import type { Services } from '../../shared/services.ts';
-import { shuffled } from '../../shared/sets/shuffle.ts';
 import { itemsKey } from './keys.ts';
 import type { Mark } from './users.ts';
 

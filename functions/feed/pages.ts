@@ -3,7 +3,6 @@ import type { Services } from '../../shared/services.ts';
 import { type Candidates, type Demand, dropSeen, itemsOf, readMore } from './candidates.ts';
 import { markField, userKey } from './keys.ts';
 import { MAX_HISTORY_ITEMS } from './limits.ts';
-import { HOT } from './pools.ts';
 import { deal } from './scripts.ts';
 import { countTurns, planTurns, weigh } from './turns.ts';
 import { loadReader } from './users.ts';
@@ -49,8 +48,7 @@ export async function nextPage(
   const { redis, random, randomId } = services;
   const { count, hotShare, historySeconds } = options;
   const reader = await loadReader(redis, user);
-  const names = [HOT, ...reader.interests.map(({ category }) => category)];
-  const pools = names.map(
+  const pools = reader.pools.map(
     (pool): Candidates => ({ pool, mark: reader.markOf(pool), run: [], complete: false }),
   );
   // The item after the page's last is what shows that the feed is not exhausted.

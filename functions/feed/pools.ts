@@ -1,7 +1,6 @@
-import { chunks } from '../../shared/lists.ts';
+import { chunks, shuffled } from '../../shared/lists.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
-import { shuffled } from '../../shared/sets/shuffle.ts';
 import { itemsKey, lastNumberKey, poolNamesKey } from './keys.ts';
 import { MAX_POOL_ITEMS, MAX_POOLS, MAX_WITHDRAWALS } from './limits.ts';
 import { add, listPools, namePool, remove } from './scripts.ts';

@@ -4,6 +4,7 @@ import type { Command } from '../../shared/redis/transport.ts';
 import type { Services } from '../../shared/services.ts';
 import { HISTORY_FIELD, markField, userKey } from './keys.ts';
 import { INTEREST_SECONDS, MAX_INTERESTS } from './limits.ts';
+import { HOT } from './pools.ts';
 import { forget, view } from './scripts.ts';
 
 export interface Interest {
@@ -21,6 +22,8 @@ export interface Mark {
 
 interface Reader {
   interests: Interest[];
+  /** The hot pool, then the category of each interest. */
+  pools: string[];
   /** Empty while the user has no history. */
   historyId: string;
   markOf: (pool: string) => Mark | undefined;
@@ -38,14 +41,26 @@ const readInterests = (redis: Redis, user: string): Command => [
 const toInterests = (flat: string[]): Interest[] =>
   pairs(flat).map(([category, interest]) => ({ category, interest: Number(interest) }));
 
+/** Marks outlast the interests that were displaced, so they would pile up. Losing one only costs a search. */
+async function dropStaleMarks(redis: Redis, key: string, fields: string[], pools: string[]): Promise<void> {
+  const current = new Set([HISTORY_FIELD, ...pools.map(markField)]);
+  const stale = fields.filter((field) => !current.has(field));
+  if (stale.length > MAX_INTERESTS) await redis.call(['HDEL', key, ...stale]);
+}
+
 export async function loadReader(redis: Redis, user: string): Promise<Reader> {
-  const [interests, fields] = await redis.pipeline<[string[], string[]]>([
+  const marksKey = userKey(redis, user, 'marks');
+  const [scores, fields] = await redis.pipeline<[string[], string[]]>([
     readInterests(redis, user),
-    ['HGETALL', userKey(redis, user, 'marks')],
+    ['HGETALL', marksKey],
   ]);
+  const interests = toInterests(scores);
+  const pools = [HOT, ...interests.map(({ category }) => category)];
   const marks = new Map(pairs(fields));
+  await dropStaleMarks(redis, marksKey, [...marks.keys()], pools);
   return {
-    interests: toInterests(interests),
+    interests,
+    pools,
     historyId: marks.get(HISTORY_FIELD) ?? '',
     markOf(pool) {
       const [number, drained] = marks.get(markField(pool))?.split(' ') ?? [];

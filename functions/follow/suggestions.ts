@@ -1,15 +1,36 @@
+import { shuffled, sum } from '../../shared/lists.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
 import type { Services } from '../../shared/services.ts';
-import { shuffled } from '../../shared/sets/shuffle.ts';
 import { followingKey } from './keys.ts';
 
-/** At most this many of the user's follows are consulted, and this many of their follows read in all. */
+/** At most this many of the user's follows are consulted, and this many of their follows counted in all. */
 const MAX_SOURCES = 200;
-const MAX_READ = 30_000;
+const MAX_NAMES = 30_000;
 
 interface Suggestion {
   user: string;
   /** How many of the user's follows follow this one. */
   mutuals: number;
+}
+
+/** An equal sample of each set, or all of them whole if together they fit the budget and that makes the ranking exact. */
+async function readWithinBudget(
+  redis: Redis,
+  keys: string[],
+  canBeExact: boolean,
+): Promise<{ lists: string[][]; exact: boolean }> {
+  const share = Math.floor(MAX_NAMES / keys.length);
+  // One more than the share shows whether a list was cut short.
+  const samples = await redis.pipeline<string[][]>(keys.map((key) => ['SRANDMEMBER', key, share + 1]));
+  if (!canBeExact) return { lists: samples, exact: false };
+
+  const whole = samples.filter((sample) => sample.length <= share);
+  const cutKeys = keys.filter((_, index) => samples[index]!.length > share);
+  const cutSizes = await redis.pipeline<number[]>(cutKeys.map((key) => ['SCARD', key]));
+  if (sum([...whole.map(({ length }) => length), ...cutSizes]) > MAX_NAMES)
+    return { lists: samples, exact: false };
+  const rest = await redis.pipeline<string[][]>(cutKeys.map((key) => ['SMEMBERS', key]));
+  return { lists: [...whole, ...rest], exact: true };
 }
 
 /** Ranks whom the user's follows follow. Past the bounds it ranks a random sample, and is not `exact`. */
@@ -20,19 +41,13 @@ export async function suggest(
 ): Promise<{ items: Suggestion[]; exact: boolean }> {
   const following = await redis.call<string[]>(['SMEMBERS', followingKey(redis, user)]);
   const sources = shuffled(following, random).slice(0, MAX_SOURCES);
-  const share = Math.floor(MAX_READ / sources.length);
-  // One more than the share shows whether a list was cut short.
-  const lists = await redis.pipeline<string[][]>(
-    sources.map((source) => ['SRANDMEMBER', followingKey(redis, source), share + 1]),
-  );
+  const keys = sources.map((source) => followingKey(redis, source));
+  const { lists, exact } = await readWithinBudget(redis, keys, sources.length === following.length);
 
   const counts = new Map<string, number>();
   for (const list of lists) for (const other of list) counts.set(other, (counts.get(other) ?? 0) + 1);
   for (const known of [user, ...following]) counts.delete(known);
-  return {
-    items: best(counts, limit),
-    exact: sources.length === following.length && lists.every((list) => list.length <= share),
-  };
+  return { items: best(counts, limit), exact };
 }
 
 /** Ties go by name. The long tail of low counts is never sorted unless it is needed. */

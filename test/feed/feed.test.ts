@@ -147,6 +147,20 @@ test('a new interest past the hundredth displaces the weakest', async () => {
   expect(await next(api, 'ann', 3)).toEqual({ items: ['only'], exhausted: true });
 });
 
+test('marks do not pile up as interests come and go, and dropping them repeats no item', async () => {
+  const api = openApi(backend);
+  await stock(api, { 'g0-0': ['once'] });
+  for (const generation of range(3)) {
+    const categories = named(0, 100, `g${generation}-`);
+    await view(api, 'ann', Object.fromEntries(categories.map((category) => [category, 1 + generation])));
+    expect((await next(api, 'ann', 5)).items).toEqual(generation === 0 ? ['once'] : []);
+  }
+  // Those of the history, the hot pool and the latest interests.
+  expect(await api.redis.call(['HLEN', userKey(api.redis, 'ann', 'marks')])).toBe(102);
+  await view(api, 'ann', { 'g0-0': 9 });
+  expect(await next(api, 'ann', 5)).toEqual({ items: [], exhausted: true });
+});
+
 test('a repeated withdrawal leaves alone what was added again since', async () => {
   const api = openApi(backend);
   const withdraw = () => api.post('/v1/feed/withdraw', { items: ['a'] }, { idempotencyKey: 'k' });

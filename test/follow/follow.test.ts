@@ -155,6 +155,22 @@ testOnRealRedis(
   },
 );
 
+testOnRealRedis(
+  'suggestions are exact up to 30,000 names, however unevenly the follows hold them',
+  async () => {
+    const api = openApi(backend);
+    const suggested = () => read(api, 'ann/suggestions?limit=1');
+    await importEdges(api, [...fan('ann', named(0, 100)), ['m99', 'x4999']]);
+    for (const keen of named(0, 5)) await importEdges(api, fan(keen, named(0, 5000, 'x')));
+    await importEdges(api, fan('m5', named(0, 4999, 'y')));
+    expect(await suggested()).toEqual({ items: [{ user: 'x4999', mutuals: 6 }], exact: true });
+    expect(await api.cost(suggested)).toEqual({ roundTrips: 4, commands: 1 + 100 + 2 * 6 });
+
+    await api.put('/v1/follows/m6/following/z', {});
+    expect((await suggested()).exact).toBe(false);
+  },
+);
+
 testOnRealRedis('each route’s round trips and billed commands', async () => {
   const api = openApi(backend);
   const costs = [
