@@ -47,7 +47,7 @@ export const finishCombination = defineScript<
   Ending | ['behind', size: number, marks: Marks]
 >(chunked, lifetimes, sift, combination, finishLua);
 
-export const listDraft = defineScript<[draft: string, resultList: string], [count: number], number>(
+export const listDraft = defineScript<[draft: string, resultList: string], [count: number], 1>(
   chunked,
   lifetimes,
   listLua,

@@ -1,4 +1,4 @@
-import { chunks } from '../lists.ts';
+import { chunks, range } from '../lists.ts';
 import type { Redis } from '../redis/redis.ts';
 import type { Idempotency } from '../redis/script.ts';
 import { MAX_MEMBERS, STEP_VISITS } from './limits.ts';
@@ -35,6 +35,8 @@ type Pass = [source: string, ...filters: string[]];
 const FILTERS_PER_PASS = 15;
 /** Adding a member to the draft, or popping one, takes about as long as this many visits. */
 const WRITE_VISITS = 2;
+/** Steps that list a result need nothing from each other, so a few share a round trip. */
+const LIST_STEPS_PER_WAVE = 4;
 
 function planPasses(operation: Operation, inputs: Input[], draft: string): Pass[] {
   if (operation === 'union') return inputs.filter(({ size }) => size > 0).map(({ key }) => [key]);
@@ -80,9 +82,12 @@ async function catchUp(job: Job, size: number, marks: Marks): Promise<Ending> {
 async function listResult({ redis, keys, args, isLate }: Job, size: number): Promise<Ending> {
   const [[draft, resultList], [, , limit]] = [keys, args];
   const count = STEP_VISITS / (2 * WRITE_VISITS);
-  for (let moved = 0; moved < size; moved += count) {
+  for (const wave of chunks(range(Math.ceil(size / count)), LIST_STEPS_PER_WAVE)) {
     if (isLate()) return ['tooSlow'];
-    await listDraft(redis, { keys: [draft, resultList], args: [count] });
+    await listDraft.many(
+      redis,
+      wave.map(() => ({ keys: [draft, resultList], args: [count] })),
+    );
   }
   const [listed, firstPage] = await readResult(redis, { keys: [resultList], args: [0, limit - 1] });
   return listed === size ? ['listed', size, firstPage] : ['disturbed'];
@@ -93,7 +98,7 @@ export async function combineStepwise(job: Job, inputs: Input[], marks: Marks): 
   const filled = await fillDraft(job, inputs);
   const ending = typeof filled === 'number' ? await catchUp(job, filled, marks) : filled;
   const result = ending[0] === 'counted' && output === 'list' ? await listResult(job, ending[1]) : ending;
-  // Left to expire, a large draft would block Redis.
-  await job.redis.call(['UNLINK', draft]);
+  // Left to expire, a large draft would block Redis. Listing has emptied it already.
+  if (result[0] !== 'listed') await job.redis.call(['UNLINK', draft]);
   return result;
 }

@@ -82,6 +82,13 @@ for (const operation of OPERATIONS) {
   });
 }
 
+testOnRealRedis('listing a large result takes a round trip for each 8,000 members', async () => {
+  const { api } = await open();
+  const unite = (countOnly) => api.cost(() => api.post('/v1/sets/a/union', { with: ['b'], countOnly }));
+  await unite(false);
+  expect((await unite(false)).roundTrips - (await unite(true)).roundTrips).toBe(2);
+});
+
 testOnRealRedis('simultaneous stores into one input both take effect', async () => {
   const { api, other } = await open();
   const C = named(20_000, 30_000);

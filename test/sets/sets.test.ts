@@ -163,6 +163,7 @@ test('the cap counts only new members, and refuses a batch whole', async () => {
   expect(await add(redis, { keys, args: [3, 'a', 'b', 'c'] })).toEqual([1, 3]);
   await add(redis, { keys: other, args: [3, 'a', 'z'] });
   expect(await move(redis, { keys: [...other, ...keys], args: [3, 'z'] })).toBeNull();
+  expect(await move(redis, { keys: [...other, ...keys], args: [3, 'absent'] })).toBe(0);
   expect(await move(redis, { keys: [...other, ...keys], args: [3, 'a'] })).toBe(1);
 });
 

@@ -3,7 +3,9 @@
 -- ARGV: the cap, the member
 -- Returns: 1 if it moved, 0 if the source lacks it, or nil if the destination would be too large
 local cap, member = tonumber(ARGV[1]), ARGV[2]
-if not fits(KEYS[3], redis.call('SCARD', KEYS[3]), cap, 2) then return false end
+if not fits(KEYS[3], redis.call('SCARD', KEYS[3]), cap, 2) then
+  return redis.call('SISMEMBER', KEYS[1], member) == 0 and 0
+end
 if redis.call('SMOVE', KEYS[1], KEYS[3], member) == 0 then return 0 end
 noteChanges(KEYS[2], member)
 noteChanges(KEYS[4], member)

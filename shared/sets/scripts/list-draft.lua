@@ -2,7 +2,7 @@
 -- whereas a large set would block it on expiring.
 -- KEYS: draft, result list
 -- ARGV: count
--- Returns: the list's length
+-- Returns: 1
 callChunked('RPUSH', KEYS[2], redis.call('SPOP', KEYS[1], ARGV[1]))
 redis.call('PEXPIRE', KEYS[2], RESULT_MS)
-return redis.call('LLEN', KEYS[2])
+return 1
