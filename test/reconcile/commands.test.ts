@@ -6,7 +6,7 @@ import { tallyset as runCli } from '../support/cli.ts';
 import { serve } from '../support/serve.ts';
 import { useBackend } from '../support/suite.ts';
 import { openApi } from './api.ts';
-import { csvOf, DAY, records } from './shop.ts';
+import { csvOf, DAY, profileOn, records } from './shop.ts';
 
 const api = await openApi(await useBackend());
 const suite = await serve((...args) => api.handler(...args).finally(api.settle));
@@ -60,5 +60,28 @@ test('an operator stores a profile, pushes a day, runs it, resolves it and close
   expect(await tallyset('month shop 2027-01')).toMatchObject({
     status: 1,
     stdout: expect.stringContaining('30 days not reconciled'),
+  });
+});
+
+test('--count reads the file as the profile does, and counts rows', async () => {
+  const ours = {
+    columns: { order_no: 'Ref' },
+    decimalMark: ',',
+    refundedWhen: ['refunded'],
+    expectAbsent: ['closed'],
+  };
+  await api.put('/v1/reconcile/counted', { ours });
+  const orders = 'Ref\tamount\tstatus\nA\t1,250\trefunded\nB\t2,500\tclosed\n';
+  expect(await tallyset(`push counted ${DAY} ours --count 2`, orders)).toMatchObject({ status: 0 });
+});
+
+test('a month is not closed while the correction of a day has failed', async () => {
+  const shop = profileOn(api, 'stale');
+  await shop.configure({});
+  await shop.reconcile(DAY, 'A,1', 'A,1');
+  await shop.reconcile(DAY, 'A,1', 'A,broken');
+  expect(await tallyset(`month stale ${DAY} ${DAY}`)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('Nothing open, 1 day not reconciled'),
   });
 });

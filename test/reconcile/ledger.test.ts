@@ -142,6 +142,30 @@ test('days that compared different fields clear on those that they share', async
   expect((await shop.run(day(2))).summary.cleared).toBe(1);
 });
 
+test('a date that is spelled in two ways clears across days, as it would match on one', async () => {
+  const shop = await openShop(backend, { compare: ['due'], ours: { dateOrder: 'dmy' } });
+  const file = (...dues) =>
+    ['order_no,amount,due', ...dues.map((due, at) => `A${at},1,${due}`), ''].join('\n');
+  const run = async (number, ours, theirs) => {
+    await shop.upload(day(number), 'ours', ours);
+    await shop.upload(day(number), 'theirs', theirs);
+    return (await shop.run(day(number))).summary;
+  };
+  expect((await run(1, file('03/02/2027', '04/02/2027'), file('2027-02-03'))).matched).toBe(1);
+  expect((await run(2, file(), 'order_no,amount,due\nA1,1,2027-02-04\n')).cleared).toBe(1);
+});
+
+test('a record that was signed off stays so when its counterpart comes after all', async () => {
+  const shop = await openShop(backend);
+  await shop.reconcile(day(1), 'A,1', '');
+  await shop.resolve((await shop.differences()).map(({ id }) => id));
+  await shop.reconcile(day(2), '', 'A,1');
+  expect(await shop.differences()).toMatchObject([
+    { status: 'resolved', counterpartDate: day(2) },
+    { status: 'cleared', counterpartDate: day(1) },
+  ]);
+});
+
 test('a correction takes back a clearing', async () => {
   const shop = await openShop(backend);
   await shop.reconcile(day(1), 'A,1', '');

@@ -168,10 +168,21 @@ test('a period names its missing and stale days, keeps currencies apart and text
   });
   expect(await download(report.differences)).toContain(`"'=1+1"`);
   const page = await download(report.html);
-  expect(page).toContain('2 open differences, 2 days not reconciled');
+  expect(page).toContain('2 open differences, 3 days not reconciled');
   expect(page).toContain('2027-01-02 to 2027-01-03');
   expect(page).not.toContain('<b>x</b>');
   expect(await download(report.xlsx)).toMatch(/^PK/);
+});
+
+test('orders that name no currency are in that of the statements, on a day without trades too', async () => {
+  const shop = await openShop(backend, { graceDays: 1 });
+  await shop.reconcile(january(1), 'A,10', '');
+  await shop.upload(january(2), 'ours', 'order_no,amount,status\nB,3,paid\n');
+  await shop.upload(january(2), 'theirs', 'order_no,amount,currency,status\nA,10,CNY,paid\nB,3,CNY,paid\n');
+  await shop.run(january(2));
+  const { proof } = (await shop.period(january(1), january(2))).summary;
+  expect(Object.keys(proof)).toEqual(['CNY']);
+  expect(proof.CNY).toMatchObject({ ours: '13.00', theirs: '13.00', gap: '0.00', cleared: '0.00' });
 });
 
 test('a period runs forwards, for a year at most', async () => {

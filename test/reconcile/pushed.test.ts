@@ -209,12 +209,34 @@ test('records that the profile would now read differently are not compared', asy
   expect(resultOf(await shop.run(DAY))).toEqual(counts({ matched: 1 }));
 });
 
+test('a profile that is stored again with its mappings in another order still reads what was pushed', async () => {
+  const shop = await openShop(backend, { ours: { values: { status: { ok: 'paid', back: 'refunded' } } } });
+  await shop.push(DAY, 'ours', 'A,1,ok');
+  await shop.configure({
+    compare: ['status'],
+    ours: { values: { status: { back: 'refunded', ok: 'paid' } } },
+  });
+  expect((await shop.push(DAY, 'ours', 'B,2,ok')).status).toBe(200);
+  await shop.push(DAY, 'theirs', 'A,1 / B,2');
+  expect(resultOf(await shop.run(DAY))).toEqual(counts({ matched: 2 }));
+});
+
+test('records pushed after a run join the earlier ones in the next', async () => {
+  const shop = await openShop(backend);
+  await shop.push(DAY, 'ours', 'A,1 / B,2');
+  await shop.push(DAY, 'theirs', 'A,1');
+  expect(resultOf(await shop.run(DAY))).toEqual(counts({ matched: 1, onlyOurs: 1 }));
+  await shop.push(DAY, 'theirs', 'A,1 / B,2');
+  expect(resultOf(await shop.run(DAY))).toEqual(counts({ matched: 2, duplicate: 1 }));
+  expect(await shop.ledger()).toEqual([`${DAY} duplicate A open`]);
+});
+
 test('records past half of the memory are refused at the start', async () => {
   const shop = await openShop(backend, {}, { job: { memoryBytes: 500 } });
   await shop.push(DAY, 'ours', 'A,1');
   await shop.push(DAY, 'theirs', 'A,1');
   expect((await shop.run(DAY)).error).toMatchObject({
     code: 'input_too_large',
-    detail: expect.stringContaining("half the job's memory"),
+    detail: expect.stringContaining("the limit of 250, half the job's memory"),
   });
 });

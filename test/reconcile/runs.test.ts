@@ -191,6 +191,27 @@ test('input that cannot fit is refused before any of it is read', async () => {
   });
 });
 
+test('files of more records than the memory holds are refused from their first bytes', async () => {
+  const shop = await openShop(backend);
+  const { bucket } = shop.api.jobServices;
+  const rows = `order_no,amount,status\n${'A,1,paid\n'.repeat(300_000)}`;
+  for (const side of ['ours', 'theirs']) await shop.upload(DAY, side, rows);
+  let bytes = 0;
+  async function* read(object) {
+    for await (const chunk of bucket.read(object)) {
+      bytes += chunk.length;
+      yield chunk;
+    }
+  }
+  await shop.request(DAY);
+  await shop.api.invoke(shop.api.tasks.shift(), { bucket: { ...bucket, read }, memoryBytes: 136 * 2 ** 20 });
+  expect((await shop.state(DAY)).error).toMatchObject({
+    code: 'input_too_large',
+    detail: expect.stringMatching(/more than [\d,]+ records, the limit for the memory/),
+  });
+  expect(bytes).toBeLessThan(rows.length / 2);
+});
+
 test('a file of several ranges is read whole, and one replaced part way fails the run', async () => {
   const shop = await openShop(backend);
   const { bucket } = shop.api.jobServices;

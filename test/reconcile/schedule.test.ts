@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { range } from '../../shared/lists.ts';
 import { webhookSender } from '../../shared/webhook.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { useBackend } from '../support/suite.ts';
@@ -82,6 +83,24 @@ test('a bad day is tried again when its profile is mended, and holds up no other
   await shop.configure({});
   await shop.tick(at(3));
   expect(box.take()).toEqual(['reconcile.run.done 2027-01-13']);
+});
+
+test('a flood is run again when the profile is mended, and not before', async () => {
+  const shop = await openShop(backend, { key: ['status'], compare: [] });
+  const rows = (amount) =>
+    range(1001)
+      .map((at) => `A${at},${amount}`)
+      .join(' / ');
+  await shop.files(DAY, rows('1.00'), rows('1.01'));
+  await shop.tick(at(1));
+  await shop.tick(at(2));
+  expect((await shop.state(DAY)).unrecorded).toBeDefined();
+  expect(await shop.reports(DAY)).toHaveLength(1);
+
+  await shop.configure({ tolerance: '0.01' });
+  await shop.tick(at(3));
+  const { unrecorded, summary } = await shop.state(DAY);
+  expect([unrecorded, summary.matched]).toEqual([undefined, 1001]);
 });
 
 test('it catches up oldest first, as far back as the profile says', async () => {

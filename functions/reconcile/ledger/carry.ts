@@ -69,7 +69,7 @@ export async function carry(
     const after =
       before.length === 0
         ? all
-        : [...Map.groupBy(all, ({ key }) => key).values()].flatMap((own) => derive(own, settings));
+        : [...Map.groupBy(all, ({ key }) => key).values()].flatMap((own) => derive(own, rules));
     for (const { id, state } of after) states.set(id, state);
     return changeOf(keyDigest, before, after);
   });

@@ -2,12 +2,9 @@ import { addDays } from '../../../shared/calendar.ts';
 import { CLEARING_DAYS } from '../limits.ts';
 import { classify } from '../match/classify.ts';
 import type { Rules } from '../match/comparison.ts';
-import type { Profile } from '../profile.ts';
 import { NO_CURRENCY } from '../read/amount.ts';
 import { type Entry, entryOf } from '../read/canonical.ts';
 import type { Recorded, Side } from './difference.ts';
-
-export type Matching = Pick<Profile, 'tolerance' | 'group'>;
 
 const recordOf = ({ ours, theirs }: Recorded): Side => ours ?? theirs!;
 
@@ -15,22 +12,14 @@ const escaped = (cell: string): string =>
   cell.replace(/[\\\t\n]/g, (character) => JSON.stringify(character).slice(1, -1));
 
 /** Those among one key's one-sided records that would have matched, had they all been of one day. */
-function matching(pool: Recorded[], { tolerance, group }: Matching): Recorded[] {
+function matching(pool: Recorded[], dayRules: Rules): Recorded[] {
   const records = pool.map(recordOf);
   // Days may have compared different fields.
   const compare = Object.keys(records[0]!.values).filter((field) =>
     records.every(({ values }) => Object.hasOwn(values, field)),
   );
   const comparesCurrency = records.every(({ currency }) => currency !== NO_CURRENCY);
-  const rules: Rules = {
-    key: ['key'],
-    amount: 'amount',
-    compare,
-    decimals: [],
-    tolerance,
-    group,
-    comparesCurrency,
-  };
+  const rules: Rules = { ...dayRules, key: ['key'], compare, comparesCurrency };
   const entries = records.map(({ amount, currency, values }) =>
     entryOf(
       ['key', amount, currency, ...compare.map((field) => escaped(values[field]!)), ''].join('\t'),
@@ -57,7 +46,7 @@ function clear(cleared: Recorded[], today: string): void {
 }
 
 /** One key's differences in their states, which depend on nothing but those differences in date order. */
-export function derive(differences: Recorded[], settings: Matching): Recorded[] {
+export function derive(differences: Recorded[], rules: Rules): Recorded[] {
   const derived = differences
     .map(
       (difference): Recorded =>
@@ -77,7 +66,7 @@ export function derive(differences: Recorded[], settings: Matching): Recorded[] 
     const oldest = addDays(today, -CLEARING_DAYS);
     const waiting = pool.filter(({ state, date }) => state === 'waiting' && date >= oldest);
     pool = [...waiting, ...arrivals];
-    if (waiting.length > 0) clear(matching(pool, settings), today);
+    if (waiting.length > 0) clear(matching(pool, rules), today);
   }
   return derived;
 }

@@ -3,7 +3,7 @@ import { sum } from '../../../shared/lists.ts';
 import type { Listed } from '../ledger/difference.ts';
 import { KINDS, type Kind } from '../match/comparison.ts';
 import type { SideName } from '../profile.ts';
-import { amountOf, moneyText, Sums, type Totals } from '../read/amount.ts';
+import { type Amount, amountOf, moneyText, NO_CURRENCY, Sums, type Totals } from '../read/amount.ts';
 import { addTallies } from '../read/tally.ts';
 import type { Summary } from '../report/summary.ts';
 import { labelOf, SIDES } from '../sources.ts';
@@ -41,6 +41,12 @@ export type PeriodSummary = Record<SideName, SideTotals> &
     proof: Record<string, Record<(typeof BALANCE)[number], string>>;
   };
 
+const recordOf = <Name extends string, Value>(
+  names: readonly Name[],
+  valueFor: (name: Name) => Value,
+): Record<Name, Value> =>
+  Object.fromEntries(names.map((name) => [name, valueFor(name)])) as Record<Name, Value>;
+
 export function standingOf({ status, counterpartDate }: Listed, from: string, to: string): Standing {
   if (status === 'open' || status === 'resolved') return status;
   if (counterpartDate === undefined || counterpartDate > to) return 'carriedOut';
@@ -64,19 +70,29 @@ function sideTotals(side: SideName, summaries: Summary[]): SideTotals {
   return { records, totals, sources };
 }
 
+/** A side that never names a currency is taken to be in the other's, also on a day when the other has no records. */
+function unstatedCurrency(summaries: Summary[]): string {
+  const [ours, theirs] = SIDES.map((side) =>
+    summaries.flatMap((summary) => Object.keys(summary[side].totals)).filter((code) => code !== NO_CURRENCY),
+  );
+  const [only = NO_CURRENCY, other] = new Set([...ours!, ...theirs!]);
+  return other || (ours!.length > 0 && theirs!.length > 0) ? NO_CURRENCY : only;
+}
+
 /** The days' own proofs give the gap, and the ledger must account for all of it. */
 function prove(days: Map<string, Summary>, standings: Map<Standing, Listed[]>): PeriodSummary['proof'] {
-  const sums = Object.fromEntries(BALANCE.map((name) => [name, new Sums()])) as Record<
-    (typeof BALANCE)[number],
-    Sums
-  >;
+  const sums = recordOf(BALANCE, () => new Sums());
+  const unstated = unstatedCurrency([...days.values()]);
+  const add = (name: keyof typeof sums, currency: string, amount: Amount): void => {
+    sums[name].add(currency === NO_CURRENCY ? unstated : currency, amount);
+  };
   for (const { proof, ours, theirs } of days.values()) {
     // Several currencies against none have no gap that is an amount.
     if (Object.keys(proof).length === 0 && Object.keys({ ...ours.totals, ...theirs.totals }).length > 0)
       return {};
     for (const [currency, balance] of Object.entries(proof)) {
       for (const name of ['ours', 'theirs', 'gap', 'absorbed'] as const)
-        sums[name].add(currency, amountOf(balance[name]));
+        add(name, currency, amountOf(balance[name]));
     }
   }
   for (const [standing, differences] of standings) {
@@ -85,28 +101,23 @@ function prove(days: Map<string, Summary>, standings: Map<Standing, Listed[]>): 
       for (const side of SIDES) {
         const record = difference[side];
         if (!record || record.absent) continue;
-        // A side that names no currency is taken to be in the other's.
+        // A record goes where its day's proof put it.
         const currency = currencies.includes(record.currency) ? record.currency : currencies[0]!;
-        sums[standing].add(currency, (side === 'ours' ? 1n : -1n) * amountOf(record.amount));
+        add(standing, currency, (side === 'ours' ? 1n : -1n) * amountOf(record.amount));
       }
     }
   }
-  const balanceOf = (currency: string): PeriodSummary['proof'][string] => {
-    if (
-      STANDINGS.reduce((listed, name) => listed + sums[name].of(currency), sums.absorbed.of(currency)) !==
-      sums.gap.of(currency)
-    ) {
+  return recordOf([...sums.gap.keys()].sort(), (currency) => {
+    const listed = STANDINGS.reduce((total, name) => total + sums[name].of(currency), 0n);
+    if (listed + sums.absorbed.of(currency) !== sums.gap.of(currency)) {
       throw new Fault(
         'internal',
         'proof_failed',
         `The ledger does not explain the period's gap in ${currency}. Run its days again.`,
       );
     }
-    return Object.fromEntries(
-      BALANCE.map((name) => [name, moneyText(sums[name].of(currency), currency)]),
-    ) as PeriodSummary['proof'][string];
-  };
-  return Object.fromEntries([...sums.gap.keys()].sort().map((currency) => [currency, balanceOf(currency)]));
+    return recordOf(BALANCE, (name) => moneyText(sums[name].of(currency), currency));
+  });
 }
 
 export function summarizePeriod(days: Day[], standings: Map<Standing, Listed[]>): PeriodSummary {
@@ -126,11 +137,8 @@ export function summarizePeriod(days: Day[], standings: Map<Standing, Listed[]>)
     ours: sideTotals('ours', all),
     theirs: sideTotals('theirs', all),
     matched: sum(all.map(({ matched }) => matched)),
-    differences: Object.fromEntries(KINDS.map((kind) => [kind, countOpen(kind)])) as Record<Kind, number>,
-    ...(Object.fromEntries(STANDINGS.map((name) => [name, standings.get(name)?.length ?? 0])) as Record<
-      Standing,
-      number
-    >),
+    differences: recordOf(KINDS, countOpen),
+    ...recordOf(STANDINGS, (name) => standings.get(name)?.length ?? 0),
     proof: prove(summaries, standings),
   };
 }

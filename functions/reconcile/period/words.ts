@@ -12,16 +12,16 @@ export const STANDING_NAMES: Record<Standing, string> = {
   cleared: 'Cleared',
 };
 
-const daysLeftOut = ({ missingDays, unrecordedDays }: PeriodSummary): number =>
-  missingDays.length + unrecordedDays.length;
+const unreconciled = ({ missingDays, unrecordedDays, staleDays }: PeriodSummary): number =>
+  missingDays.length + unrecordedDays.length + staleDays.length;
 
-export const isSettled = (summary: PeriodSummary): boolean => summary.open + daysLeftOut(summary) === 0;
+export const isSettled = (summary: PeriodSummary): boolean => summary.open + unreconciled(summary) === 0;
 
 export function periodVerdict(summary: PeriodSummary): string {
   const open = summary.open === 0 ? 'Nothing open' : counted(summary.open, 'open difference');
-  return daysLeftOut(summary) === 0
+  return unreconciled(summary) === 0
     ? open
-    : `${open}, ${counted(daysLeftOut(summary), 'day')} not reconciled`;
+    : `${open}, ${counted(unreconciled(summary), 'day')} not reconciled`;
 }
 
 /** Dates in order, with those that follow each other given as a range. */

@@ -25,10 +25,16 @@ export type Pushed = Slot & {
 /** A source's name within the manifest. */
 export const fieldOf = ({ side, name }: Slot): string => `${side}/${name}`;
 
+/** A client may send the members of a mapping in any order. */
+const inOrder = (_name: string, value: unknown): unknown =>
+  value && typeof value === 'object' && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
 /** Stands for the settings that decide a source's canonical records. */
 export function readingDigest(profile: Profile, { side, name }: Slot): string {
   const reading = readingOf(profile, side, name);
-  return digest([shapeOf(profile), reading, reading.time && profile.timeZone]);
+  return digest(JSON.stringify([shapeOf(profile), reading, reading.time && profile.timeZone], inOrder));
 }
 
 /** Changes whenever the source's records do. */

@@ -72,7 +72,7 @@ function refusalOf(
   );
   if (held > memoryBytes / 2) {
     return tooLarge(
-      `The pushed records may need ${figure(held)} bytes, past the limit of half the job's memory. Give it more, or send files.`,
+      `The pushed records may need ${figure(held)} bytes, past the limit of ${figure(memoryBytes / 2)}, half the job's memory. Give it more, or send files.`,
     );
   }
   return undefined;

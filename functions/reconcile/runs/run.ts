@@ -7,7 +7,7 @@ import * as scripts from '../scripts.ts';
 import type { JobServices } from '../services.ts';
 import { reportPath } from '../storage/paths.ts';
 import { runDay } from './day.ts';
-import { findInputs } from './inputs.ts';
+import { findInputs, type Inputs } from './inputs.ts';
 import { NO_NOTICE, noticeOf } from './notices.ts';
 import { type Owner, takenOver } from './owner.ts';
 import { isDue } from './schedule.ts';
@@ -31,9 +31,25 @@ const subjectOf = (run: string): { date: string } | { from: string; to: string }
   return to ? { from: from!, to } : { date: run };
 };
 
+/** Leaves out the basis where another try might end differently, so that the schedule makes one. */
+function failureOf(error: unknown, basis: string | undefined): Outcome {
+  if (!(error instanceof Fault) || error.code === 'redis_error') return { error: UNEXPECTED };
+  const mayPass = error.kind === 'unavailable' || error.kind === 'internal';
+  return { basis: mayPass ? undefined : basis, error: { code: error.code, detail: error.message } };
+}
+
+const isWanted = ({ manual, forced, last }: Request, inputs: Inputs): boolean =>
+  manual ? forced || inputs.basis !== last?.basis : isDue(inputs, last);
+
 async function attempt(services: JobServices, owner: Owner, run: string, request: Request): Promise<Ending> {
   const startedAt = performance.now();
-  const tried: Outcome = {};
+  const log = (failure?: object): void =>
+    record('run', performance.now() - startedAt, Boolean(failure), {
+      profile: owner.profile,
+      run,
+      ...failure,
+    });
+  let inputs: Inputs | undefined;
   try {
     if (request.attempts > MAX_ATTEMPTS) throw new Fault('internal', INTERRUPTED.code, INTERRUPTED.detail);
     const profile = await readProfile(services, owner.profile);
@@ -41,25 +57,18 @@ async function attempt(services: JobServices, owner: Owner, run: string, request
     const subject = subjectOf(run);
     let report: Report<unknown>;
     if ('date' in subject) {
-      const inputs = await findInputs(services, profile, run);
-      const wanted = request.manual
-        ? request.forced || inputs.basis !== request.last?.basis
-        : isDue(inputs, request.last);
-      if (!wanted) return {};
-      Object.assign(tried, { inputs: inputs.digest, basis: inputs.basis });
+      inputs = await findInputs(services, profile, run);
+      if (!isWanted(request, inputs)) return {};
       report = await runDay(services, owner, profile, run, inputs);
     } else report = await runPeriod(services, profile, subject.from, subject.to);
-    record('run', performance.now() - startedAt, false, { profile: owner.profile, run });
-    return { outcome: tried, report };
+    log();
+    return {
+      outcome: { inputs: report.unrecorded ? undefined : inputs?.digest, basis: inputs?.basis },
+      report,
+    };
   } catch (error) {
-    record('run', performance.now() - startedAt, true, {
-      profile: owner.profile,
-      run,
-      ...describeError(error),
-    });
-    if (!(error instanceof Fault) || error.code === 'redis_error') return { outcome: { error: UNEXPECTED } };
-    const mayPass = error.kind === 'unavailable' || error.kind === 'internal';
-    return { outcome: { ...(!mayPass && tried), error: { code: error.code, detail: error.message } } };
+    log(describeError(error));
+    return { outcome: failureOf(error, inputs?.basis) };
   }
 }
 
@@ -108,7 +117,7 @@ export async function runQueued(services: JobServices, owner: Owner, run: string
 
   const ending = await attempt(services, owner, run, request);
   const { outcome, report } = ending;
-  const recorded = report && !report.unrecorded && 'date' in subjectOf(run);
+  const isInLedger = outcome?.inputs !== undefined;
   const finished = await scripts.finishRun(redis, {
     keys: [
       ownerKey(redis, profile),
@@ -123,7 +132,7 @@ export async function runQueued(services: JobServices, owner: Owner, run: string
       run,
       JSON.stringify(outcome) ?? '',
       JSON.stringify(report) ?? '',
-      recorded ? 1 : 0,
+      isInLedger ? 1 : 0,
       ...noticeFor(services, profile, run, ending, request),
     ],
   });

@@ -26,10 +26,10 @@ export async function fanOut(services: JobServices, scheduledTime: string): Prom
   if (failures.length > 0) throw failures[0];
 }
 
-/** A day that is done runs again for new input. One that failed does so for a new profile too, or if its fault may pass. */
+/** A day that is done runs again for new input. A failure or a flood does so for a new profile too, or if its fault may pass. */
 export function isDue({ awaited, digest, basis }: Inputs, last: Outcome | undefined): boolean {
   if (awaited.length > 0) return false;
-  return last && !last.error ? last.inputs !== digest : last?.basis !== basis;
+  return last?.inputs ? last.inputs !== digest : last?.basis !== basis;
 }
 
 function isOverdue({ settings, createdAt }: StoredProfile, date: string, instant: number): boolean {

@@ -11,7 +11,7 @@ export type Failure = { code: string; detail: string };
 /** How a run last ended. */
 export type Outcome = {
   error?: Failure;
-  /** A digest of its input. */
+  /** A digest of its input, if the day reached the ledger. */
   inputs?: string;
   /** A digest of its input and profile. Left out when another try might end differently. */
   basis?: string;

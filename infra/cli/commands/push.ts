@@ -2,10 +2,11 @@ import { createReadStream, openAsBlob, statSync } from 'node:fs';
 import { blob } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { inspect } from '../../../functions/reconcile/match/inspect.ts';
-import type { Profile, SideName } from '../../../functions/reconcile/profile.ts';
+import type { Profile, Reading } from '../../../functions/reconcile/profile.ts';
 import { readingOf } from '../../../functions/reconcile/read/shape.ts';
 import { addTallies } from '../../../functions/reconcile/read/tally.ts';
 import { counted } from '../../../functions/reconcile/report/words.ts';
+import { slotsOf } from '../../../functions/reconcile/sources.ts';
 import { Fault } from '../../../shared/fault.ts';
 import { usageFault } from '../files.ts';
 import { printLines } from '../print.ts';
@@ -21,7 +22,7 @@ The schedule runs the day once every source is there; "tallyset run" does so at 
 
   --count N      Send nothing unless it has this many rows. Guards against a query cut short
   --name NAME    Keep it beside the source's other files, under this name
-  --no-trades    Say that the source has no file that day, because it had no trades
+  --no-trades    Say that the source had no trades that day. A file, if it has one, is still used
 
 Examples:
   tallyset push shop 2027-01-31 theirs/wechat bill.csv.gz
@@ -42,22 +43,12 @@ const contentOf = (file: string): Promise<Blob> =>
       ? openAsBlob(file)
       : blob(createReadStream(file))) as Promise<Blob>;
 
-async function checkCount(
-  content: Blob,
-  label: string,
-  { encoding, sheet }: { encoding?: string; sheet?: string },
-  expected: number,
-): Promise<void> {
-  const source = { label, size: content.size, open: () => content.stream() };
-  const { records } = addTallies(
-    (await inspect([source], 'ours', { profile: { ours: { encoding, sheet } } })).sources,
-  );
-  if (records === expected) return;
-  throw new Fault(
-    'invalid',
-    'wrong_count',
-    `${label} has ${counted(records, 'row')}, not ${expected}. Nothing was sent.`,
-  );
+/** Reads as a run would, except that a row which stands for a payment and its refund counts once. */
+async function countRows(content: Blob, label: string, profile: Profile, reading: Reading): Promise<number> {
+  const { sources } = await inspect([{ label, size: content.size, open: () => content.stream() }], 'ours', {
+    profile: { ...profile, ours: { ...reading, refundedWhen: undefined } },
+  });
+  return addTallies(sources).records;
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -82,7 +73,17 @@ export async function run(args: string[]): Promise<number> {
     throw usageFault(`${label} is empty, so nothing was sent. For a day with no trades, use --no-trades.`);
   if (values.count !== undefined) {
     const settings = await callSuite<Profile>('GET', path`/v1/reconcile/${profile}`);
-    await checkCount(content, label, readingOf(settings, side as SideName, source), Number(values.count));
+    const first = slotsOf(settings).find((slot) => slot.side === side)!;
+    const rows = await countRows(
+      content,
+      label,
+      settings,
+      readingOf(settings, first.side, source ?? first.name),
+    );
+    if (rows !== Number(values.count)) {
+      const message = `${label} has ${counted(rows, 'row')}, not ${values.count}. Nothing was sent.`;
+      throw new Fault('invalid', 'wrong_count', message);
+    }
   }
   const { url } = await callSuite<{ url: string }>('POST', `${day}/uploads`, {
     body: { side, source, file: values.name },
