@@ -2,7 +2,7 @@ import type { Redis } from '../../../shared/redis/redis.ts';
 import { byKeyKey, ownerKey, remainderKey, unfinishedKey } from '../keys.ts';
 import { type Owner, takenOver } from '../runs/owner.ts';
 import { type Keys, updateLedger } from '../scripts.ts';
-import { bytesOfArguments, inWaves, packed } from '../waves.ts';
+import { bytesOfArguments, inWaves, packed } from '../storage/waves.ts';
 import { dateOfId, keyDigestOfId, type Recorded } from './difference.ts';
 import { idsUnder, indexKeys, readByDay } from './store.ts';
 

@@ -1,5 +1,5 @@
-import { digest } from '../digest.ts';
 import type { Kind } from '../match/comparison.ts';
+import { digest } from '../storage/digest.ts';
 
 /** One side's record in a difference. Amounts are exact decimal text. */
 export type Side = {

@@ -4,7 +4,7 @@ import type { Command } from '../../../shared/redis/transport.ts';
 import { byKeyKey, INDEXES, indexKey, reconciledKey } from '../keys.ts';
 import { MAX_DIFFERENCE_BYTES } from '../limits.ts';
 import type { Keys } from '../scripts.ts';
-import { inWaves } from '../waves.ts';
+import { inWaves } from '../storage/waves.ts';
 import { dateOfId } from './difference.ts';
 
 export const indexKeys = (redis: Redis, profile: string): Keys =>

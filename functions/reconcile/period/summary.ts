@@ -6,7 +6,7 @@ import type { SideName } from '../profile.ts';
 import { type Amount, amountOf, moneyText, NO_CURRENCY, Sums, type Totals } from '../read/amount.ts';
 import { addTallies } from '../read/tally.ts';
 import type { Summary } from '../report/summary.ts';
-import { labelOf, SIDES } from '../sources.ts';
+import { labelOf, SIDES } from '../slots.ts';
 
 /** Where a difference stands at the end of a period. Together they explain the gap between its totals. */
 export const STANDINGS = ['open', 'resolved', 'carriedIn', 'carriedOut', 'cleared'] as const;

@@ -1,11 +1,11 @@
 import { pairs } from '../../../shared/redis/redis.ts';
 import type { Services } from '../../../shared/services.ts';
-import { digest } from '../digest.ts';
 import { manifestKey } from '../keys.ts';
 import type { Profile, SideName } from '../profile.ts';
 import { readingOf, shapeOf } from '../read/shape.ts';
 import type { Generations } from '../scripts.ts';
-import type { Slot } from '../sources.ts';
+import type { Slot } from '../slots.ts';
+import { digest } from '../storage/digest.ts';
 
 /** What has been pushed to one source of a day. */
 export type Pushed = Slot & {

@@ -6,8 +6,8 @@ import { MAX_BATCHES, MAX_PUSHED_RECORDS, MAX_RECORD_CHARACTERS, PUSHED_LIFETIME
 import { identityOf } from '../read/canonical.ts';
 import { shapeOf } from '../read/shape.ts';
 import * as scripts from '../scripts.ts';
-import type { Target } from '../sources.ts';
-import { bytesOfArguments, inWaves } from '../waves.ts';
+import type { Target } from '../slots.ts';
+import { bytesOfArguments, inWaves } from '../storage/waves.ts';
 import { bucketKeys, bucketOf, measureBuckets } from './buckets.ts';
 import { fieldOf, readingDigest } from './manifest.ts';
 

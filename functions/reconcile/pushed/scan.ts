@@ -1,6 +1,6 @@
 import type { Redis } from '../../../shared/redis/redis.ts';
 import type { Command } from '../../../shared/redis/transport.ts';
-import { BYTES_PER_CHARACTER, inWaves } from '../waves.ts';
+import { BYTES_PER_CHARACTER, inWaves } from '../storage/waves.ts';
 
 export type Collection = { command: 'SSCAN' | 'HSCAN'; key: string; size: number };
 

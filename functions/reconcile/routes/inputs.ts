@@ -13,7 +13,7 @@ import {
 import { type SideName, sourceNameSchema } from '../profile.ts';
 import { emptySource, type PushOutcome, pushRecords, sealSource } from '../pushed/push.ts';
 import type { ApiServices } from '../services.ts';
-import { SIDES, slotsOf, type Target } from '../sources.ts';
+import { SIDES, slotsOf, type Target } from '../slots.ts';
 import { NO_TRADES } from '../storage/paths.ts';
 import { LINK_SECONDS } from '../storage/signed.ts';
 import { markNoTrades, removeFile, uploadLink } from '../storage/uploads.ts';

@@ -11,9 +11,9 @@ import type { Summary } from '../report/summary.ts';
 import { periodName, requestRun } from '../runs/state.ts';
 import { viewRun } from '../runs/view.ts';
 import type { ApiServices } from '../services.ts';
-import { SIDES } from '../sources.ts';
+import { SIDES } from '../slots.ts';
 import { dayParams, profileParams, requireProfile } from './common.ts';
-import { daySummary, periodSummary } from './summaries.ts';
+import { daySummary, periodSummary } from './replies.ts';
 
 const periodParams = v.strictObject({ ...profileParams.entries, from: date, to: date });
 

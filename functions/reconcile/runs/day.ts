@@ -12,7 +12,7 @@ import { compare } from '../reconcile.ts';
 import { writeReport } from '../report/report.ts';
 import type { Summary } from '../report/summary.ts';
 import type { JobServices } from '../services.ts';
-import { labelOf } from '../sources.ts';
+import { labelOf } from '../slots.ts';
 import { inputChanged } from '../storage/faults.ts';
 import { inputFolder, NO_TRADES } from '../storage/paths.ts';
 import type { Arrived, Inputs } from './inputs.ts';

@@ -1,12 +1,12 @@
 import { Fault } from '../../../shared/fault.ts';
 import { sum } from '../../../shared/lists.ts';
-import { digest } from '../digest.ts';
 import { figure, MAX_FILES, MAX_INPUT_BYTES } from '../limits.ts';
 import type { StoredProfile } from '../profiles.ts';
 import { type Pushed, readingDigest, readManifest, revisionOf } from '../pushed/manifest.ts';
 import type { JobServices } from '../services.ts';
-import { labelOf, type Slot, slotsOf } from '../sources.ts';
+import { labelOf, type Slot, slotsOf } from '../slots.ts';
 import type { StoredObject } from '../storage/bucket.ts';
+import { digest } from '../storage/digest.ts';
 import { inputFolder, NO_TRADES } from '../storage/paths.ts';
 
 /** `label` is its path within the day's folder. */

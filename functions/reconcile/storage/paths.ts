@@ -1,4 +1,4 @@
-import { labelOf, type Slot } from '../sources.ts';
+import { labelOf, type Slot } from '../slots.ts';
 
 // Every S3 key of the function.
 

@@ -2,7 +2,7 @@ import type { Idempotency } from '../../../shared/redis/script.ts';
 import { queueKey } from '../keys.ts';
 import { markDone } from '../scripts.ts';
 import type { ApiServices } from '../services.ts';
-import type { Target } from '../sources.ts';
+import type { Target } from '../slots.ts';
 import { inputPath, NO_TRADES } from './paths.ts';
 
 const pathOf = ({ profile, date, slot }: Target, file: string): string =>

@@ -6,7 +6,7 @@ import type { Profile, Reading } from '../../../functions/reconcile/profile.ts';
 import { readingOf } from '../../../functions/reconcile/read/shape.ts';
 import { addTallies } from '../../../functions/reconcile/read/tally.ts';
 import { counted } from '../../../functions/reconcile/report/words.ts';
-import { slotsOf } from '../../../functions/reconcile/sources.ts';
+import { slotsOf } from '../../../functions/reconcile/slots.ts';
 import { Fault } from '../../../shared/fault.ts';
 import { usageFault } from '../files.ts';
 import { printLines } from '../print.ts';
