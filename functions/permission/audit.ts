@@ -4,8 +4,9 @@ import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
 import { auditKey } from './keys.ts';
 import { AUDIT_ENTRIES } from './limits.ts';
+import { parseLines } from './lines.ts';
+import { type ShownDefinition, showDefinition } from './replies.ts';
 import type { AuditArgs } from './scripts.ts';
-import { type Definition, parseLines } from './subject.ts';
 
 /** Who asked for a change, and by which route. */
 export interface Origin {
@@ -23,12 +24,14 @@ export interface ImportCounts {
 
 interface AuditEntry {
   id: string;
-  at: number;
+  at: string;
   apiKey: string;
   action: string;
   user?: string;
   role?: string;
-  change?: { added: Definition; removed: Definition; unlisted: number };
+  added?: ShownDefinition;
+  removed?: ShownDefinition;
+  unlisted?: number;
   imported?: ImportCounts;
 }
 
@@ -46,11 +49,13 @@ function parseEntry([id, fields]: [string, string[]]): AuditEntry {
   const { at, apiKey, action, user, role, added, removed, unlisted, imported } = Object.fromEntries(
     pairs(fields),
   );
-  const entry = { id, at: Number(at), apiKey: apiKey!, action: action!, user, role };
+  const entry = { id, at: new Date(Number(at)).toISOString(), apiKey: apiKey!, action: action!, user, role };
   if (imported) return { ...entry, imported: JSON.parse(imported) };
   return {
     ...entry,
-    change: { added: parseLines(added!), removed: parseLines(removed!), unlisted: Number(unlisted) },
+    added: showDefinition(parseLines(added!)),
+    removed: showDefinition(parseLines(removed!)),
+    unlisted: Number(unlisted),
   };
 }
 

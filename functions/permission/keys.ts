@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { key } from '../../shared/redis/key.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
-import type { Subject } from './subject.ts';
+import type { Subject } from './lines.ts';
 
 // A tenant's roles are one shard, and its users are spread over sixteen more. All have the same three keys.
 

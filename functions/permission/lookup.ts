@@ -1,13 +1,8 @@
 import type { Page } from '../../shared/page.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import type { Command } from '../../shared/redis/transport.ts';
+import type { PageRequest } from '../../shared/sets/paging.ts';
 import { shardKeys } from './keys.ts';
-
-/** A page of a list that is in order of name. The cursor is the last name of the page before. */
-export interface Paging {
-  cursor?: string;
-  limit: number;
-}
 
 interface Found {
   name: string;
@@ -18,23 +13,13 @@ interface Found {
 /** Compares as Redis orders names, which is by their UTF-8 bytes. */
 const sortKey = (name: string): string => Buffer.from(name).toString('latin1');
 
-/** One page of items that are all at hand. */
-export function pageOf<Item>(
-  items: Item[],
-  nameOf: (item: Item) => string,
-  { cursor = '', limit }: Paging,
-): Page<Item, string> {
-  const rest = items.filter((item) => nameOf(item) > cursor).sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
-  return { items: rest.slice(0, limit), next: rest.length > limit ? nameOf(rest[limit - 1]!) : null };
-}
-
-/** The subjects of some shards that have any of some lines, each once, in one round trip. */
+/** The subjects of some shards that have any of some lines, each once and in order of name, in one round trip. */
 export async function subjectsWith(
   redis: Redis,
   tenant: string,
   shards: string[],
   lines: string[],
-  { cursor = '', limit }: Paging,
+  { cursor = '', limit }: PageRequest<string>,
 ): Promise<Page<Found, string>> {
   // Names are spread evenly, so a little over its share from each shard nearly always fills the page.
   const count = Math.min(limit + 1, Math.ceil((1.5 * limit) / shards.length) + 10);

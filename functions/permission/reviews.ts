@@ -1,24 +1,28 @@
 import { Fault } from '../../shared/fault.ts';
 import type { Page } from '../../shared/page.ts';
 import type { Services } from '../../shared/services.ts';
+import { type PageRequest, pageSorted } from '../../shared/sets/paging.ts';
 import { decide } from './checks.ts';
 import { ROLE_SHARD, shardKeys, shardOf, USER_SHARDS } from './keys.ts';
 import { MAX_LINKS } from './limits.ts';
-import { type Paging, pageOf, subjectsWith } from './lookup.ts';
-import { patternsOf } from './patterns.ts';
-import { findRoles, readAccess } from './scripts.ts';
 import {
   ALLOW,
   type Definition,
   EXISTS,
   generationOf,
   hasLapsed,
-  type Link,
   linkLine,
   parseLines,
   parseLink,
   type Subject,
-} from './subject.ts';
+} from './lines.ts';
+import { subjectsWith } from './lookup.ts';
+import { patternsOf } from './patterns.ts';
+import { showTimes, type Times } from './replies.ts';
+import { findRoles, readAccess } from './scripts.ts';
+
+/** The cursor is the last name of the page before. */
+type Paging = PageRequest<string>;
 
 /** When more roles than this give a permission, checking every user is cheaper than listing each role's holders. */
 const MOST_ROLES_LISTED = 50;
@@ -59,15 +63,17 @@ export async function rolesOf(
   tenant: string,
   user: string,
   paging: Paging,
-): Promise<Page<Link & { active: boolean; through?: string }, string>> {
+): Promise<Page<Times & { role: string; active: boolean; through?: string }, string>> {
   const { links, heirs } = await accessOf(services, tenant, user, 'roles');
   const grants = new Map(links.map((link) => [link.role, link]));
-  const roles = [...new Set([...grants.keys(), ...heirs.keys()])].map((role) => ({
-    ...(grants.get(role) ?? { role }),
+  const { items, next } = pageSorted([...new Set([...grants.keys(), ...heirs.keys()])], paging);
+  const roles = items.map((role) => ({
+    role,
     active: heirs.has(role),
     through: heirs.get(role) || undefined,
+    ...showTimes(grants.get(role)),
   }));
-  return pageOf(roles, ({ role }) => role, paging);
+  return { items: roles, next };
 }
 
 /** Patterns in force. A permission that a deny covers whole is left out. */
@@ -82,7 +88,7 @@ export async function rulesOf(
   const denies = new Set(access.denies);
   const stands = (rule: string): boolean =>
     effect === 'denies' || denies.size === 0 || !patternsOf(rule).some((pattern) => denies.has(pattern));
-  return pageOf([...new Set(access[effect])].filter(stands), (rule) => rule, paging);
+  return pageSorted([...new Set(access[effect])].filter(stands), paging);
 }
 
 /** Users with a grant of the role that has not lapsed. Undefined if there is no such role. */
@@ -91,14 +97,17 @@ export async function holdersOfRole(
   tenant: string,
   role: string,
   paging: Paging,
-): Promise<Page<Link & { user: string }, string> | undefined> {
+): Promise<Page<Times & { user: string }, string> | undefined> {
   const [roleLinks] = shardKeys(redis, tenant, ROLE_SHARD);
   const stored = await redis.call<string | null>(['HGET', roleLinks, role]);
   if (stored === null) return undefined;
   const line = linkLine({ role, generation: generationOf(stored) });
   const { items, next } = await subjectsWith(redis, tenant, USER_SHARDS, [line], paging);
-  const holders = items.map((found) => ({ user: found.name, ...parseLink(found.line) }));
-  return { items: holders.filter((link) => !hasLapsed(link, now())), next };
+  const holders = items.flatMap((found) => {
+    const grant = parseLink(found.line);
+    return hasLapsed(grant, now()) ? [] : [{ user: found.name, ...showTimes(grant) }];
+  });
+  return { items: holders, next };
 }
 
 /** Users whom a check would allow now. The indexes give candidates, and the check itself has the last word. */

@@ -25,14 +25,7 @@ export const checkPermissions = defineScript<
 >(chunked, lines, roles, checkPermissionsLua);
 
 export type EditOutcome =
-  | 'changed'
-  | 'unchanged'
-  | 'notFound'
-  | 'unknownRole'
-  | 'cycle'
-  | 'tooManyRules'
-  | 'tooManyLinks'
-  | 'tenantFull';
+  'changed' | 'unchanged' | 'unknownRole' | 'cycle' | 'tooManyRules' | 'tooManyLinks' | 'tenantFull';
 
 export const editSubject = defineScript<
   [roleLinks: string, ...shard: ShardKeys, revision: string, audit: string],

@@ -2,8 +2,8 @@ import type { Services } from '../../shared/services.ts';
 import { auditArgs, type Origin } from './audit.ts';
 import { auditKey, ROLE_SHARD, revisionKey, shardKeys, shardOf } from './keys.ts';
 import { MAX_LINKS, MAX_RULES, MAX_SHARD_ENTRIES } from './limits.ts';
+import { ALLOW, DENY, type Definition, EXISTS, LINK, parseLines, type Subject, toLines } from './lines.ts';
 import { type EditOutcome, editSubject, readSubject } from './scripts.ts';
-import { ALLOW, DENY, type Definition, EXISTS, LINK, parseLines, type Subject, toLines } from './subject.ts';
 
 const CLEARED = {
   rules: ALLOW + DENY,
@@ -18,7 +18,7 @@ export interface Edit {
   add?: Partial<Definition>;
 }
 
-export interface EditResult {
+interface EditResult {
   outcome: EditOutcome;
   /** The unknown role, or the roles of the cycle. */
   roles: string[];

@@ -3,8 +3,8 @@ import { pairs } from '../../../shared/redis/redis.ts';
 import type { Services } from '../../../shared/services.ts';
 import { ROLE_SHARD, revisionKey, SHARDS, shardKeys } from '../keys.ts';
 import { MAX_POLICY_BYTES } from '../limits.ts';
+import { generationOf, hasLapsed, parseLines, type Subject } from '../lines.ts';
 import { readShard } from '../scripts.ts';
-import { generationOf, hasLapsed, parseLines, type Subject } from '../subject.ts';
 import { emptyPolicy, KINDS, type Policy } from './policy.ts';
 
 const ATTEMPTS = 3;

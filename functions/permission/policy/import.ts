@@ -6,8 +6,8 @@ import type { Services } from '../../../shared/services.ts';
 import { auditArgs, type ImportCounts, type Origin } from '../audit.ts';
 import { auditKey, revisionKey, SHARDS, shardKeys, shardOf, stagedKeys } from '../keys.ts';
 import { MAX_SHARD_ENTRIES } from '../limits.ts';
+import { EXISTS, toLines } from '../lines.ts';
 import { publishImport, stageSubjects } from '../scripts.ts';
-import { EXISTS, toLines } from '../subject.ts';
 import { KINDS, type Policy } from './policy.ts';
 
 const STAGED_SECONDS = 300;

@@ -1,5 +1,5 @@
 import { MAX_LINKS } from '../limits.ts';
-import type { Subject } from '../subject.ts';
+import type { Subject } from '../lines.ts';
 import { type FileLink, KINDS, type Policy } from './policy.ts';
 
 /** Casbin follows this many links from a user, and silently ignores roles that lie further off. */

@@ -1,4 +1,4 @@
-import type { Definition, Link, Subject } from '../subject.ts';
+import type { Definition, Link, Subject } from '../lines.ts';
 
 /** With the line of the file that made it. */
 export type FileLink = Link & { line?: number };

@@ -1,8 +1,8 @@
 import { Fault } from '../../../shared/fault.ts';
 import { MAX_POLICY_BYTES } from '../limits.ts';
+import { type Definition, isTimed, toLines } from '../lines.ts';
 import { splitParts } from '../patterns.ts';
-import { showTimes } from '../schemas.ts';
-import { type Definition, isTimed, toLines } from '../subject.ts';
+import { showTimes } from '../replies.ts';
 import { mayBePattern, readsAlike } from './casbin.ts';
 import { tooLargeToExport } from './export.ts';
 import { inheritanceFlaws } from './inheritance.ts';

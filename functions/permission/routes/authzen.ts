@@ -6,8 +6,8 @@ import type { Services } from '../../../shared/services.ts';
 import { type Check, decide } from '../checks.ts';
 import { MAX_CHECKS } from '../limits.ts';
 import { joinParts, permission } from '../patterns.ts';
-import { anyUser, checking, decisionFields, tenantQuery } from '../schemas.ts';
 import { type TenantRequest, tenantOf } from './request.ts';
+import { anyUser, checking, decisionFields, tenantQuery } from './schemas.ts';
 
 // OpenID AuthZEN Authorization API 1.0. Its objects are not strict, since it requires unknown fields to be ignored.
 

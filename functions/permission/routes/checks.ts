@@ -6,8 +6,8 @@ import { decide } from '../checks.ts';
 import { MAX_CHECKS } from '../limits.ts';
 import { permission } from '../patterns.ts';
 import { holdersOfPermission } from '../reviews.ts';
-import { anyUser, checking, decisionFields, listQuery, strings } from '../schemas.ts';
 import { tenantOf } from './request.ts';
+import { anyUser, checking, decisionFields, listQuery, strings } from './schemas.ts';
 
 const check = v.strictObject({ user: anyUser, permission });
 const decision = v.object({ allowed: v.boolean(), ...decisionFields });

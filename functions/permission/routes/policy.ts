@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { list, pageQuery, toList } from '../../../shared/http/paging.ts';
 import { route } from '../../../shared/http/route.ts';
 import { readAudit } from '../audit.ts';
-import { countFields, definitionFields, showDefinition, tenantField } from '../schemas.ts';
 import { requireTenant, tenantOf } from './request.ts';
+import { countFields, definitionFields, tenantField } from './schemas.ts';
 
 /** Loaded on first use, so that a check's cold start does not pay for policy files. */
 const loadFiles = (): Promise<typeof import('../policy/files.ts')> => import('../policy/files.ts');
@@ -68,18 +68,6 @@ export const policyRoutes = [
     scope: 'permission:read',
     query: v.strictObject({ ...tenantField, ...pageQuery(entryId), after: v.optional(entryId) }),
     reply: list(auditEntry),
-    async handle(request, services) {
-      const { items, next } = await readAudit(services, tenantOf(request), request.query);
-      const shown = items.map(({ change, ...entry }) => ({
-        ...entry,
-        at: new Date(entry.at).toISOString(),
-        ...(change && {
-          added: showDefinition(change.added),
-          removed: showDefinition(change.removed),
-          unlisted: change.unlisted,
-        }),
-      }));
-      return toList({ items: shown, next });
-    },
+    handle: async (request, services) => toList(await readAudit(services, tenantOf(request), request.query)),
   }),
 ];

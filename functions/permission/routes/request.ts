@@ -2,8 +2,9 @@ import { Fault } from '../../../shared/fault.ts';
 import type { Caller, RouteRequest } from '../../../shared/http/route.ts';
 import type { Services } from '../../../shared/services.ts';
 import { MAX_LINKS, MAX_RULES } from '../limits.ts';
-import type { Subject } from '../subject.ts';
-import { type Edit, type EditResult, edit } from '../subjects.ts';
+import type { Subject } from '../lines.ts';
+import type { EditOutcome } from '../scripts.ts';
+import { type Edit, edit } from '../subjects.ts';
 
 export type TenantRequest = RouteRequest<unknown, { tenant?: string }>;
 
@@ -18,28 +19,18 @@ export const tenantOf = ({ caller, query }: TenantRequest): string =>
 export const noSuchRole = (role: string): Fault =>
   new Fault('notFound', 'no_such_role', `There is no role ${role}.`);
 
-function refusalOf({ outcome, roles }: EditResult, { name }: Subject): Fault | undefined {
-  switch (outcome) {
-    case 'changed':
-    case 'unchanged':
-      return undefined;
-    case 'notFound':
-    case 'unknownRole':
-      return noSuchRole(roles[0] ?? name);
-    case 'cycle':
-      return new Fault(
-        'conflict',
-        'cycle',
-        `A role may not inherit itself: ${[name, ...roles].join(' > ')}.`,
-      );
-    case 'tooManyRules':
-      return new Fault('conflict', 'too_many_rules', `${name} would have more than ${MAX_RULES} rules.`);
-    case 'tooManyLinks':
-      return new Fault('conflict', 'too_many_roles', `${name} would lead to more than ${MAX_LINKS} links.`);
-    case 'tenantFull':
-      return new Fault('conflict', 'tenant_full', 'This tenant has no room for more names, grants or rules.');
-  }
-}
+type Refusal = Exclude<EditOutcome, 'changed' | 'unchanged'>;
+
+const conflict = (code: string, message: string): Fault => new Fault('conflict', code, message);
+
+const FAULTS: Record<Refusal, (name: string, roles: string[]) => Fault> = {
+  unknownRole: (_, [role]) => noSuchRole(role!),
+  cycle: (name, roles) =>
+    conflict('cycle', `A role may not inherit itself: ${[name, ...roles].join(' > ')}.`),
+  tooManyRules: (name) => conflict('too_many_rules', `${name} would have more than ${MAX_RULES} rules.`),
+  tooManyLinks: (name) => conflict('too_many_roles', `${name} would lead to more than ${MAX_LINKS} links.`),
+  tenantFull: () => conflict('tenant_full', 'This tenant has no room for more names, grants or rules.'),
+};
 
 /** `action` is what the audit trail calls it. */
 export async function applyEdit(
@@ -50,8 +41,7 @@ export async function applyEdit(
   change: Edit,
 ): Promise<{ changed: boolean }> {
   const origin = { apiKey: request.caller.name, action, idempotency: request.idempotency };
-  const result = await edit(services, tenantOf(request), subject, change, origin);
-  const refusal = refusalOf(result, subject);
-  if (refusal) throw refusal;
-  return { changed: result.outcome === 'changed' };
+  const { outcome, roles } = await edit(services, tenantOf(request), subject, change, origin);
+  if (outcome === 'changed' || outcome === 'unchanged') return { changed: outcome === 'changed' };
+  throw FAULTS[outcome](subject.name, roles);
 }

@@ -3,20 +3,19 @@ import * as field from '../../../shared/http/fields.ts';
 import { list, toList } from '../../../shared/http/paging.ts';
 import { route } from '../../../shared/http/route.ts';
 import { MAX_LINKS } from '../limits.ts';
+import type { Definition, Subject } from '../lines.ts';
 import { holdersOfRole, listNames } from '../reviews.ts';
+import { definitionOf } from '../subjects.ts';
+import { applyEdit, noSuchRole, tenantOf } from './request.ts';
 import {
   changedReply,
   listQuery,
   patterns,
   ruleFields,
-  showTimes,
   strings,
   tenantQuery,
   timeFields,
-} from '../schemas.ts';
-import type { Definition, Subject } from '../subject.ts';
-import { definitionOf } from '../subjects.ts';
-import { applyEdit, noSuchRole, tenantOf } from './request.ts';
+} from './schemas.ts';
 
 const params = v.object({ role: field.name });
 const roleFields = { ...ruleFields, inherits: v.optional(field.batch(field.name, MAX_LINKS)) };
@@ -102,7 +101,7 @@ export const roleRoutes = [
     async handle(request, services) {
       const page = await holdersOfRole(services, tenantOf(request), request.params.role, request.query);
       if (!page) throw noSuchRole(request.params.role);
-      return toList({ ...page, items: page.items.map((link) => ({ user: link.user, ...showTimes(link) })) });
+      return toList(page);
     },
   }),
 ];

@@ -2,21 +2,20 @@ import * as v from 'valibot';
 import * as field from '../../../shared/http/fields.ts';
 import { list, toList } from '../../../shared/http/paging.ts';
 import { route } from '../../../shared/http/route.ts';
+import { isOrdered, parseLines, type Subject } from '../lines.ts';
+import { showDefinition } from '../replies.ts';
 import { listNames, rolesOf, rulesOf } from '../reviews.ts';
+import { definitionOf } from '../subjects.ts';
+import { applyEdit, tenantOf } from './request.ts';
 import {
   changedReply,
   definitionFields,
   listQuery,
   patterns,
   ruleFields,
-  showDefinition,
-  showTimes,
   tenantQuery,
   timeFields,
-} from '../schemas.ts';
-import { isOrdered, parseLines, type Subject } from '../subject.ts';
-import { definitionOf } from '../subjects.ts';
-import { applyEdit, tenantOf } from './request.ts';
+} from './schemas.ts';
 
 const params = v.object({ user: field.name });
 const rulePart = v.optional(v.strictObject(ruleFields));
@@ -114,16 +113,8 @@ export const userRoutes = [
     reply: list(
       v.object({ role: v.string(), active: v.boolean(), through: v.optional(v.string()), ...timeFields }),
     ),
-    async handle(request, services) {
-      const { items, next } = await rolesOf(services, tenantOf(request), request.params.user, request.query);
-      const shown = items.map(({ active, through, ...link }) => ({
-        role: link.role,
-        active,
-        through,
-        ...showTimes(link),
-      }));
-      return toList({ items: shown, next });
-    },
+    handle: async (request, services) =>
+      toList(await rolesOf(services, tenantOf(request), request.params.user, request.query)),
   }),
   ...(['permissions', 'denies'] as const).map((effect) =>
     route({

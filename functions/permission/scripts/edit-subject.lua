@@ -2,7 +2,7 @@
 -- KEYS: the roles' links, the subject's links, rules and index, revision, audit
 -- ARGV: those of audit.lua, kind, name, the marks of lines to clear, lines to remove, lines to add,
 --       the limits on rules, links and a shard's entries
--- Returns: { 'changed' | 'unchanged' | 'notFound' | 'tooManyRules' | 'tooManyLinks' | 'tenantFull' },
+-- Returns: { 'changed' | 'unchanged' | 'tooManyRules' | 'tooManyLinks' | 'tenantFull' },
 --          or { 'unknownRole' | 'cycle', roles }
 local linksKey, rulesKey, indexKey, revisionKey, auditKey = unpack(KEYS, 2, 6)
 local now, kind, name, clear = tonumber(ARGV[1]), ARGV[5], ARGV[6], ARGV[7]
@@ -36,7 +36,7 @@ local function identity(line) return string.match(line, '^>[^/]+') or line end
 
 -- What there is.
 local subject = parseSubject(name, redis.call('HGET', linksKey, name))
-if not subject and kind == 'role' and clear == '' then return { 'notFound' } end
+if not subject and kind == 'role' and clear == '' then return { 'unknownRole', { name } } end
 local oldLinks, newLinks = subject and subject.links or {}, linksAmong(additions)
 loadRoles(append(append({}, oldLinks), newLinks))
 

@@ -1,10 +1,9 @@
 import * as v from 'valibot';
-import * as field from '../../shared/http/fields.ts';
-import { pageQuery } from '../../shared/http/paging.ts';
-import { MAX_RULES } from './limits.ts';
-import { pattern } from './patterns.ts';
-import { REASONS } from './scripts.ts';
-import type { Definition, Link } from './subject.ts';
+import * as field from '../../../shared/http/fields.ts';
+import { pageQuery } from '../../../shared/http/paging.ts';
+import { MAX_RULES } from '../limits.ts';
+import { pattern } from '../patterns.ts';
+import { REASONS } from '../scripts.ts';
 
 export const tenantField = { tenant: v.optional(field.name) };
 export const tenantQuery = v.strictObject(tenantField);
@@ -37,23 +36,3 @@ export const definitionFields = {
 };
 
 export const countFields = { roles: v.number(), users: v.number(), rules: v.number(), links: v.number() };
-
-type Times = { from?: string; until?: string };
-
-const instantText = (instant: number | undefined): string | undefined =>
-  instant === undefined ? undefined : new Date(instant).toISOString();
-
-export const showTimes = ({ from, until }: Link): Times => ({
-  from: instantText(from),
-  until: instantText(until),
-});
-
-export const showDefinition = ({
-  permissions,
-  denies,
-  links,
-}: Definition): Omit<Definition, 'links'> & { roles: (Times & { role: string })[] } => ({
-  permissions,
-  denies,
-  roles: links.map((link) => ({ role: link.role, ...showTimes(link) })),
-});
