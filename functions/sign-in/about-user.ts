@@ -1,9 +1,16 @@
 import type { Redis } from '../../shared/redis/redis.ts';
-import { seatOf } from './blocks.ts';
+import { type Seat, seatOf } from './blocks.ts';
 import { KeysOfBlock } from './keys.ts';
 import type { Calendar } from './months.ts';
 import type { Program } from './programs.ts';
 import type { BlockKeys, CalendarArgs, UserArgs } from './scripts.ts';
+
+/** A user as places.lua takes them. A text id's bucket joins `own`, the script's own keys, unless it is there. */
+export function userArgs(seat: Seat, block: KeysOfBlock, own: string[]): UserArgs {
+  if ('place' in seat) return [seat.place, 0];
+  const bucket = block.bucket(seat.bucket);
+  return [seat.user, own.indexOf(bucket) + 1 || own.push(bucket)];
+}
 
 /** The keys, and the leading arguments, of a script about one user. `ownKeys` names those of that script alone. */
 export function aboutUser(
@@ -12,10 +19,10 @@ export function aboutUser(
   calendar: Calendar,
   user: string,
   ownKeys: (block: KeysOfBlock) => string[],
-): { keys: BlockKeys; leading: [...CalendarArgs, ...UserArgs] } {
+): { seat: Seat; keys: BlockKeys; leading: [...CalendarArgs, ...UserArgs] } {
   const seat = seatOf(settings, user);
   const block = new KeysOfBlock(redis, name, seat.block);
   const own = ownKeys(block);
-  const userArgs: UserArgs = 'place' in seat ? [seat.place, 0] : [user, own.push(block.bucket(seat.bucket))];
-  return { keys: block.forScript(calendar.open, own), leading: [...calendar.args, ...userArgs] };
+  const args = userArgs(seat, block, own);
+  return { seat, keys: block.forScript(calendar.open, own), leading: [...calendar.args, ...args] };
 }

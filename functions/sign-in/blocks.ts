@@ -59,6 +59,6 @@ export function placed<Result>(result: Result | null): Result {
   throw new Fault(
     'conflict',
     'program_full',
-    'The program holds several times its capacity, and has no place for this new user. Move to a larger one.',
+    'The program holds several times its capacity, and has no place for a new user. An import may have added others. Move to a larger program.',
   );
 }

@@ -5,12 +5,13 @@ import { claim, step } from '../../shared/redis/idempotency.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
+import { userArgs } from './about-user.ts';
 import { placed, type Seat, seatOf } from './blocks.ts';
 import { KeysOfBlock, settingsKey } from './keys.ts';
 import { rank, type Standing } from './leaderboard.ts';
 import { FIRST_DATE } from './limits.ts';
 import { type Calendar, calendarAt, daysIn, storedDay } from './months.ts';
-import { fixProgram, type Program } from './programs.ts';
+import { beforeWriting, type Program } from './programs.ts';
 import { importRunsScript } from './scripts.ts';
 
 interface ImportRecord {
@@ -52,7 +53,7 @@ function historiesOf({ settings }: Program, records: readonly ImportRecord[], la
   return [...histories.values()];
 }
 
-/** The users of each script. A user's days stay together, so that a streak is found whole even in expired months. */
+/** The users of each script. */
 function partsOf(histories: readonly History[]): History[][] {
   const parts: History[][] = [];
   for (const members of Map.groupBy(histories, ({ seat }) => seat.block).values()) {
@@ -87,15 +88,10 @@ function callFor(
   part: readonly History[],
 ): Parameters<typeof importRunsScript>[1] {
   const block = new KeysOfBlock(redis, name, part[0]!.seat.block);
-  const buckets: number[] = [];
-  const users: (string | number)[] = [];
-  for (const { seat, days } of part) {
-    if ('place' in seat) users.push(seat.place, 0, runsOf(days));
-    else users.push(seat.user, buckets.indexOf(seat.bucket) + 1 || buckets.push(seat.bucket), runsOf(days));
-  }
-  const bucketKeys = buckets.map((bucket) => block.bucket(bucket));
+  const own = [block.oldRuns()];
+  const users = part.flatMap(({ seat, days }) => [...userArgs(seat, block, own), runsOf(days)]);
   return {
-    keys: block.forScript(calendar.open, bucketKeys),
+    keys: block.forScript(calendar.open, own),
     args: [...calendar.args, Number(settings.leaderboardSize > 0), ...users],
   };
 }
@@ -113,7 +109,8 @@ export async function importRecords(
   const parts = partsOf(historiesOf(program, records, latest));
 
   await claim(redis, settingsKey(redis, program.name), idempotency);
-  if (parts.length > 0) await fixProgram(services, program);
+  if (parts.length > 0)
+    await beforeWriting(services, program, Math.max(...parts.map(([first]) => first!.seat.block)));
   const results: [added: number, months: number[]][] = [];
   for (const trip of chunks(parts, SCRIPTS_PER_TRIP)) {
     const calls = trip.map((part, index) => ({

@@ -5,6 +5,9 @@ import type { BlockKeys } from './scripts.ts';
 export const settingsKey = (redis: Redis, program: string): string =>
   key(redis, ['sign-in', program], 'settings');
 
+export const blocksKey = (redis: Redis, program: string): string =>
+  key(redis, ['sign-in', program], 'blocks');
+
 export const leaderboardKey = (redis: Redis, program: string, month: string): string =>
   key(redis, ['sign-in', program], 'leaderboard', month);
 
@@ -31,6 +34,10 @@ export class KeysOfBlock {
 
   bucket(bucket: number): string {
     return key(this.#redis, this.#tag, 'places', bucket);
+  }
+
+  oldRuns(): string {
+    return key(this.#redis, this.#tag, 'old-runs');
   }
 
   makeUps(month: string): string {

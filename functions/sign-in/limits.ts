@@ -1,4 +1,5 @@
 export const MAX_CAPACITY = 2_000_000_000;
+export const DEFAULT_CAPACITY = { text: 1_000_000, integer: MAX_CAPACITY };
 export const MAX_IMPORT_RECORDS = 10_000;
 export const MAX_LEADERBOARD = 1000;
 export const MAX_PROGRAM_LENGTH = 64;

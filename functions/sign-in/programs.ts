@@ -1,8 +1,11 @@
 import { Fault } from '../../shared/fault.ts';
+import type { Redis } from '../../shared/redis/redis.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import { SettingsStore } from '../../shared/redis/settings.ts';
 import type { Services } from '../../shared/services.ts';
-import { settingsKey } from './keys.ts';
+import { blockCount } from './blocks.ts';
+import { blocksKey, settingsKey } from './keys.ts';
+import { MAX_CAPACITY } from './limits.ts';
 
 export interface Settings {
   timeZone: string;
@@ -34,6 +37,30 @@ export async function readProgram(services: Services, name: string): Promise<Pro
   return { name, settings };
 }
 
+/** Such a program's capacity says nothing of its size, so it records how many blocks it uses, in steps. */
+const isOpenEnded = ({ ids, capacity }: Settings): boolean => ids === 'integer' && capacity === MAX_CAPACITY;
+const BLOCKS_PER_STEP = 1024;
+
+/** That number only rises, so a warm function need not record it again. */
+const recordedBlocks = new WeakMap<Settings, number>();
+
 /** Call between checking a write and making it. */
-export const fixProgram = (services: Services, { name, settings }: Program): Promise<void> =>
-  store.fix(services, settingsKey(services.redis, name), settings);
+export async function beforeWriting(
+  services: Services,
+  { name, settings }: Program,
+  topBlock: number,
+): Promise<void> {
+  const { redis } = services;
+  await store.fix(services, settingsKey(redis, name), settings);
+  if (!isOpenEnded(settings) || topBlock < (recordedBlocks.get(settings) ?? BLOCKS_PER_STEP)) return;
+  const blocks = BLOCKS_PER_STEP * (Math.floor(topBlock / BLOCKS_PER_STEP) + 1);
+  await redis.call(['ZADD', blocksKey(redis, name), 'GT', blocks, 'used']);
+  recordedBlocks.set(settings, blocks);
+}
+
+export async function blocksInUse(redis: Redis, { name, settings }: Program): Promise<number> {
+  if (!isOpenEnded(settings)) return blockCount(settings);
+  return Number(
+    (await redis.call<string | null>(['ZSCORE', blocksKey(redis, name), 'used'])) ?? BLOCKS_PER_STEP,
+  );
+}

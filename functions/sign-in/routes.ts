@@ -7,6 +7,7 @@ import { type Caller, route } from '../../shared/http/route.ts';
 import { countUsers } from './counts.ts';
 import { importRecords } from './imports.ts';
 import { readLeaderboard } from './leaderboard.ts';
+import { DEFAULT_CAPACITY } from './limits.ts';
 import { dayOfMonth, monthOf } from './months.ts';
 import { readProgram, saveProgram } from './programs.ts';
 import * as schema from './schemas.ts';
@@ -24,11 +25,12 @@ export const routes = [
     path: '/v1/sign-in/{program}',
     scope: 'sign-in:write',
     params: schema.programPath,
-    body: schema.settings,
+    body: schema.settingsBody,
     reply: schema.settings,
     async handle({ params, body, idempotency }, services) {
-      await saveProgram(services, { name: params.program, settings: body }, idempotency);
-      return body;
+      const settings = { ...body, capacity: body.capacity ?? DEFAULT_CAPACITY[body.ids] };
+      await saveProgram(services, { name: params.program, settings }, idempotency);
+      return settings;
     },
   }),
   route({

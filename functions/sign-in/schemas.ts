@@ -23,10 +23,12 @@ const zone = v.pipe(timeZone, v.check(isOnEarth, 'must be between -12:00 and +14
 /** In one letter case, because a formatter is kept for each spelling and an app's users choose theirs. */
 const userZone = v.optional(v.pipe(zone, v.toLowerCase()));
 
-export const settings = v.strictObject({
+const capacity = integer(1, MAX_CAPACITY);
+
+export const settingsBody = v.strictObject({
   timeZone: zone,
   ids: v.optional(v.picklist(['text', 'integer']), 'text'),
-  capacity: v.optional(integer(1, MAX_CAPACITY), 1_000_000),
+  capacity: v.optional(capacity),
   // A make-up needs last month and the months around it.
   retentionMonths: v.optional(integer(4, 60), 13),
   userTimeZones: v.optional(v.boolean(), false),
@@ -34,6 +36,8 @@ export const settings = v.strictObject({
   keepTimes: v.optional(v.boolean(), false),
   leaderboardSize: v.optional(integer(0, MAX_LEADERBOARD), 0),
 });
+
+export const settings = v.object({ ...settingsBody.entries, capacity });
 
 export const signInBody = v.strictObject({ timeZone: userZone });
 export const makeUpBody = v.strictObject({ date, ...signInBody.entries });

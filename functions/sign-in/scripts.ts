@@ -3,6 +3,7 @@ import eraseUserLua from './scripts/erase-user.lua';
 import importRunsLua from './scripts/import-runs.lua';
 import block from './scripts/include/block.lua';
 import layout from './scripts/include/layout.lua';
+import oldRuns from './scripts/include/old-runs.lua';
 import places from './scripts/include/places.lua';
 import runs from './scripts/include/runs.lua';
 import makeUpLua from './scripts/make-up.lua';
@@ -54,7 +55,7 @@ export const importRunsScript = defineScript<
   BlockKeys,
   [...CalendarArgs, reportsMonths: number, ...usersAndRuns: (string | number)[]],
   Placed<[added: number, months: number[]]>
->(...includes, importRunsLua);
+>(...includes, oldRuns, importRunsLua);
 
 export const eraseUserScript = defineScript<BlockKeys, [...CalendarArgs, ...UserArgs], 1>(
   layout,

@@ -6,7 +6,7 @@ import { aboutUser } from './about-user.ts';
 import { placed } from './blocks.ts';
 import { rank } from './leaderboard.ts';
 import { calendarAt, dayOfMonth, daysIn, monthOf, storedDay, storedMonth, zoneOf } from './months.ts';
-import { fixProgram, type Program } from './programs.ts';
+import { beforeWriting, type Program } from './programs.ts';
 import { type Marked, makeUpScript, signInScript } from './scripts.ts';
 
 interface SignIn {
@@ -48,11 +48,11 @@ export async function signIn(
   const zone = zoneOf(program.settings, userZone);
   const date = userZone ? dateAt(now, zone) : calendar.today;
   const offset = userTimeZones ? offsetMs(now, zone) : 0;
-  const { keys, leading } = aboutUser(services.redis, program, calendar, user, (block) =>
+  const { seat, keys, leading } = aboutUser(services.redis, program, calendar, user, (block) =>
     keepTimes ? [block.times(monthOf(date), user)] : [],
   );
 
-  await fixProgram(services, program);
+  await beforeWriting(services, program, seat.block);
   const marked = await signInScript(services.redis, {
     keys,
     args: [
@@ -88,13 +88,13 @@ export async function makeUp(
   const calendar = calendarAt(now, settings);
   const today = dateAt(now, zoneOf(settings, timeZone));
   const thisMonth = monthOf(calendar.today);
-  const { keys, leading } = aboutUser(services.redis, program, calendar, user, (block) => [
+  const { seat, keys, leading } = aboutUser(services.redis, program, calendar, user, (block) => [
     block.makeUps(thisMonth),
   ]);
   requireRecentPast(date, today);
   if (settings.makeUpsPerMonth === 0) return { outcome: 'noneLeft' };
 
-  await fixProgram(services, program);
+  await beforeWriting(services, program, seat.block);
   const result = placed(
     await makeUpScript(services.redis, {
       keys,

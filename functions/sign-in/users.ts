@@ -72,9 +72,10 @@ export async function eraseUser(
 ): Promise<void> {
   const calendar = calendarAt(now(), program.settings);
   const closed = addMonths(calendar.open[0]!, -1);
-  const months: [string, ...string[]] = [closed, ...calendar.open];
+  const months = [closed, ...calendar.open];
   const { keys, leading } = aboutUser(redis, program, calendar, user, (block) => [
     block.makeUps(monthOf(calendar.today)),
+    block.oldRuns(),
     block.month(closed),
     ...months.map((month) => block.times(month, user)),
   ]);

@@ -39,7 +39,7 @@ describe.each([
     expect(await cost(() => makeUp('2', '2027-01-13'))).toEqual(oneTrip(8));
     expect(await cost(() => usersOn('2027-01-15'))).toEqual({ roundTrips: 1, commands: 1 });
     expect(await cost(() => usersIn('2027-01'))).toEqual({ roundTrips: 1, commands: 1 });
-    expect(await cost(() => erase('1'))).toEqual(oneTrip(62 + 2 * lookup));
+    expect(await cost(() => erase('1'))).toEqual(oneTrip(63 + 2 * lookup));
     expect(await cost(() => api.get(base))).toEqual({ roundTrips: 0, commands: 0 });
     expect(await cost(put)).toEqual({ roundTrips: 1, commands: 3 });
   });

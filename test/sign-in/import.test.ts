@@ -1,6 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { datesBetween } from '../../shared/calendar.ts';
-import { chunks, range } from '../../shared/lists.ts';
+import { addDays, datesBetween } from '../../shared/calendar.ts';
+import { chunks, range, sum } from '../../shared/lists.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
 import { openProgram, recordsOf } from './api.ts';
 
@@ -18,11 +19,80 @@ test.each([
   ['in one request, in any order', (dates) => [dates.toSorted((a, b) => a.at(-1) - b.at(-1))]],
   ['in several, oldest first', (dates) => chunks(dates, 45)],
   ['in several, newest first', (dates) => chunks(dates.toReversed(), 45)],
+  [
+    'in several, shuffled',
+    (dates) =>
+      chunks(
+        dates.toSorted((a, b) => a.at(-1) - b.at(-1)),
+        45,
+      ),
+  ],
 ])('a streak that began before the months kept is whole, %s', async (_, requestsOf) => {
   const program = await openProgram(backend);
   const dates = datesBetween('2024-02-10', '2027-01-14');
   for (const request of requestsOf(dates)) await program.import(recordsOf('ann', request));
   expect(await program.signIn('ann')).toMatchObject({ streak: dates.length + 1 });
+});
+
+test.each(['text', 'integer'])('with %s ids, neither order nor batching changes the result', async (ids) => {
+  const today = '2027-01-15';
+  const runLengths = fc.array(fc.oneof(fc.integer({ min: 1, max: 9 }), fc.integer({ min: 40, max: 200 })), {
+    minLength: 1,
+    maxLength: 5,
+  });
+  /** Runs that are a day apart, counted back from yesterday. */
+  const datesOf = (lengths) =>
+    lengths.flatMap((length, index) => {
+      const last = addDays(today, -1 - index - sum(lengths.slice(0, index)));
+      return datesBetween(addDays(last, 1 - length), last);
+    });
+  const imports = fc
+    .tuple(runLengths, runLengths, fc.constantFrom(1, 7, 30))
+    .chain(([ofOne, ofTwo, together]) => {
+      const pieces = chunks([...recordsOf('1', datesOf(ofOne)), ...recordsOf('2', datesOf(ofTwo))], together);
+      const shuffled = fc.shuffledSubarray(pieces, { minLength: pieces.length });
+      return fc.tuple(fc.constant({ 1: ofOne, 2: ofTwo }), shuffled, fc.integer({ min: 20, max: 90 }));
+    });
+
+  await fc.assert(
+    fc.asyncProperty(imports, async ([lengthsOf, pieces, batch]) => {
+      const program = await openProgram(backend, { ids, capacity: 10, retentionMonths: 4 });
+      for (const request of chunks(pieces.flat(), batch)) await program.import(request);
+      for (const [user, lengths] of Object.entries(lengthsOf)) {
+        const days = datesOf(lengths)
+          .filter((date) => date >= '2027-01')
+          .sort();
+        const [streak, longestStreak] = [lengths[0], Math.max(...lengths)];
+        expect(await program.read(user)).toMatchObject({ count: days.length, days, streak, longestStreak });
+        expect(await program.signIn(user)).toMatchObject({ monthCount: days.length + 1, streak: streak + 1 });
+        if (streak > 40) continue;
+        expect(await program.makeUp(user, addDays(today, -1 - streak))).toMatchObject({
+          streak: streak + 2 + (lengths[1] ?? 0),
+        });
+      }
+    }),
+    { seed: ids.length, numRuns: Number(process.env.RUNS ?? 15) },
+  );
+});
+
+test('imported days from before the months kept expire too, and go with an erased user', async () => {
+  const program = await openProgram(backend, { capacity: 1 });
+  await program.import(recordsOf('ann', ['2024-03-01', '2024-03-03', '2024-03-05']));
+  const key = (await program.storedKeys()).find((each) => each.endsWith(':old-runs'));
+  expect(await program.api.redis.call(['HGETALL', key])).toEqual(['0', '113da27b113ea27d113fa27f']);
+  expect(await program.api.redis.call(['TTL', key])).toBeGreaterThan(0);
+  await program.erase('ann');
+  await program.import(recordsOf('bob', ['2024-03-02']));
+  expect(await program.read('bob')).toMatchObject({ longestStreak: 1 });
+});
+
+testOnRealRedis('five years of days fit in one request, beside many other users', async () => {
+  const program = await openProgram(backend, { ids: 'integer', capacity: 1000, retentionMonths: 60 });
+  const dates = datesBetween('2022-02-01', '2027-01-15');
+  const others = range(240).map((id) => ({ user: `${id + 1}`, date: '2027-01-15' }));
+  expect(await program.import([...others, ...recordsOf('0', dates)])).toMatchObject({ expired: 0 });
+  expect(await program.read('0')).toMatchObject({ streak: dates.length });
+  expect([await program.usersOn('2022-02-01'), await program.usersOn('2027-01-15')]).toEqual([1, 241]);
 });
 
 test('one bad record refuses the batch, and is named', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { datesBetween } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
-import { useBackend } from '../support/suite.ts';
+import { testOnRealRedis, useBackend } from '../support/suite.ts';
 import { openApi, openProgram, recordsOf } from './api.ts';
 
 const backend = await useBackend();
@@ -257,6 +257,21 @@ describe('ids', () => {
     for (const id of edges.flatMap((edge) => [edge - 1, edge])) {
       expect(await program.signIn(id)).toMatchObject({ first: true, monthCount: 1 });
     }
+  });
+
+  testOnRealRedis('without a capacity, an integer program takes large ids and counts them', async () => {
+    const program = await openProgram(backend, { ids: 'integer' });
+    expect(await program.signIn(7)).toMatchObject({ first: true });
+    expect((await program.api.cost(() => program.usersIn('2027-01'))).commands).toBe(1025);
+    expect(await program.signIn(1_044_480)).toMatchObject({ first: true });
+    expect(await program.usersIn('2027-01')).toBe(2);
+    expect(await program.makeUp(5_000_000, '2027-01-14')).toMatchObject({ first: true });
+    expect(await program.usersIn('2027-01')).toBe(3);
+    await program.import(['8', '40000000'].map((user) => ({ user, date: '2027-01-14' })));
+    expect(await program.api.cost(() => program.signIn(40_000_000))).toEqual({ roundTrips: 1, commands: 3 });
+    program.goTo('2027-01-16');
+    await program.signIn(1_044_480);
+    expect(await program.usersIn('2027-01')).toBe(5);
   });
 
   test('a full block refuses new text ids until a user is erased', async () => {

@@ -1,9 +1,9 @@
 -- Removes all that the block holds about a user, counts included. Includes layout.lua, places.lua and block.lua.
--- KEYS: the block's make-ups this month, the month before the open ones (which expires within two days),
+-- KEYS: the block's make-ups this month, its old runs, the month before the open ones (which expires within two days),
 --       the user's times for that month and each open one, the directory's bucket (for a text id)
 -- ARGV: user (two)
 -- Returns: 1
-local user, makeUps, closedMonth = userAt(4), ownKey(1), ownKey(2)
+local user, makeUps, oldRuns, closedMonth = userAt(4), ownKey(1), ownKey(2), ownKey(3)
 if findPlaces({ user }) > 0 then return 1 end
 
 -- Reads first, since a write would create the key or grow it.
@@ -12,9 +12,10 @@ local function clear(key, kind, offset)
 end
 
 local times = {}
-for index = 1, OPEN_MONTHS + 1 do times[index] = ownKey(2 + index) end
+for index = 1, OPEN_MONTHS + 1 do times[index] = ownKey(3 + index) end
 redis.call('DEL', unpack(times))
 redis.call('HDEL', LONG_RUNS, user.place)
+redis.call('HDEL', oldRuns, user.place)
 clear(makeUps, 'u5', makeUpsAt(user.place))
 clear(closedMonth, 'u32', wordAt(user.place))
 

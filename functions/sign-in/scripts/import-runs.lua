@@ -1,5 +1,5 @@
--- Adds runs of days to users of one block. Includes layout.lua, places.lua, block.lua and runs.lua.
--- KEYS: the directory's buckets (for text ids)
+-- Adds runs of days to users of one block. Includes layout.lua, places.lua, block.lua, runs.lua and old-runs.lua.
+-- KEYS: the block's old runs, the directory's buckets (for text ids)
 -- ARGV: 1 to report months, then for each user: the user (two) and "first-last,first-last" in date order
 -- Returns: { days added, { user (from 0), month, its days, ... for each month reported } }, or nil if the block is full
 local reportsMonths, importing = ARGV[4] == '1', {}
@@ -26,11 +26,17 @@ for _, user in ipairs(users) do
 
   local joinedThrough = 0
   for _, run in ipairs(runs) do
-    if run.last > joinedThrough then joinedThrough = join(user, run.first, run.last).last end
+    if run.last > joinedThrough then
+      local joined = join(user, run.first, run.last)
+      if run.first < months[1].first then keepOldRun(user, joined) end
+      joinedThrough = joined.last
+    end
   end
   for _, month in ipairs(touched) do
     report[#report + 1], report[#report + 2], report[#report + 3] = user.index - 1, month.number, daysOf(user, month)
   end
 end
 save()
+local thisMonth = months[#months - 1]
+saveOldRuns(thisMonth.ttl)
 return { added, report }

@@ -110,5 +110,8 @@ local function save()
   end
   if #writes == 0 then return end
   if topPlace >= summaryRoom then addWrite(writes, 'SET', 'u16', ROOM_AT, grow(SUMMARY, recordAt, topPlace)) end
-  redis.call('BITFIELD', SUMMARY, unpack(writes))
+  -- Years of days make more arguments than Lua can unpack at once.
+  for first = 1, #writes, 4000 do
+    redis.call('BITFIELD', SUMMARY, unpack(writes, first, math.min(first + 3999, #writes)))
+  end
 end

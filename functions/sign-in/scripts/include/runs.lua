@@ -6,15 +6,20 @@ local LONG_RUN_DAYS = 28 * (OPEN_MONTHS - 3)
 local function lengthOf(run) return run and run.last - run.first + 1 or 0 end
 local function covers(run, day) return run and run.first <= day and day <= run.last end
 
+local function fieldsByPlace(hash)
+  local places = {}
+  for index, user in ipairs(users) do places[index] = user.place end
+  return redis.call('HMGET', hash, unpack(places))
+end
+
 local longRuns
 local function longRunOf(user)
-  if not longRuns then
-    local places = {}
-    for index, each in ipairs(users) do places[index] = each.place end
-    longRuns = redis.call('HMGET', LONG_RUNS, unpack(places))
-  end
+  longRuns = longRuns or fieldsByPlace(LONG_RUNS)
   return unpackRun(tonumber(longRuns[user.index] or 0))
 end
+
+-- Given a user and a day before the open months, a run that may hold it. An import knows more, and replaces this.
+local expiredRunOn = longRunOf
 
 local function keepIfLong(user, run)
   if lengthOf(run) < LONG_RUN_DAYS then return end
@@ -28,7 +33,7 @@ end
 local function reach(user, day, step)
   while true do
     local beyond = day + step
-    local run = covers(user.run, beyond) and user.run or beyond < months[1].first and longRunOf(user)
+    local run = covers(user.run, beyond) and user.run or beyond < months[1].first and expiredRunOn(user, beyond)
     if covers(run, beyond) then
       day = step == 1 and run.last or run.first
     elseif signedIn(user, beyond) then
