@@ -86,6 +86,15 @@ test('imported days from before the months kept expire too, and go with an erase
   expect(await program.read('bob')).toMatchObject({ longestStreak: 1 });
 });
 
+testOnRealRedis('every other day of 27 years, and then the rest, make one streak', async () => {
+  const program = await openProgram(backend);
+  const dates = datesBetween('2000-01-01', '2027-01-14');
+  for (const half of Map.groupBy(dates, (_, index) => index % 2).values()) {
+    await program.import(recordsOf('ann', half));
+  }
+  expect(await program.signIn('ann')).toMatchObject({ streak: dates.length + 1 });
+});
+
 testOnRealRedis('five years of days fit in one request, beside many other users', async () => {
   const program = await openProgram(backend, { ids: 'integer', capacity: 1000, retentionMonths: 60 });
   const dates = datesBetween('2022-02-01', '2027-01-15');

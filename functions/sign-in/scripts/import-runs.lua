@@ -5,7 +5,7 @@
 local reportsMonths, importing = ARGV[4] == '1', {}
 for index = 5, #ARGV, 3 do
   local user = userAt(index)
-  user.newRuns = ARGV[index + 2]
+  user.newRuns, user.oldRuns = ARGV[index + 2], {}
   importing[#importing + 1] = user
 end
 if not takePlaces(importing) then return false end
