@@ -110,7 +110,7 @@ async function cancelledInMemory(job: Job): Promise<Cancelled> {
     }
     return { ...remainders, rules };
   } finally {
-    helper?.side.close();
+    void helper?.side.close();
   }
 }
 

@@ -23,7 +23,7 @@ export class RemoteSide implements Side {
   // The worker lies beside this file, in the source and in every bundle, with the same extension.
   private readonly worker = new Worker(
     new URL(`./worker${/\.\w+$/.exec(new URL(import.meta.url).pathname)}`, import.meta.url),
-    { execArgv: [] },
+    { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 24 } },
   );
   private readonly streams = new Map<number, AsyncIterator<Uint8Array>>();
   private task!: Task;
@@ -55,9 +55,9 @@ export class RemoteSide implements Side {
     return this.call({ type: 'recall', tags });
   }
 
-  close(): void {
-    void this.worker.terminate();
+  async close(): Promise<void> {
     for (const stream of this.streams.values()) stream.return?.().catch(() => {});
+    await this.worker.terminate();
   }
 
   private call<Result>(request: Request): Promise<Result> {

@@ -13,7 +13,7 @@ type Page = {
   lines: Int32Array | number;
 };
 
-export type Rows = { starts: number[]; ends: number[]; lines: number[] };
+export type Rows = { starts: Float64Array; ends: Float64Array; lines: Uint32Array };
 
 /** Finds rows again by their tags, at six bytes a row. */
 export class RowIndex {
@@ -35,19 +35,33 @@ export class RowIndex {
     this.pages.push(page);
   }
 
-  /** The rows that have one of these tags, in order. Stops once there are more than `limit`. */
-  find(wanted: TagSet, limit: number): Rows {
-    const rows: Rows = { starts: [], ends: [], lines: [] };
-    const found = new Int32Array(BATCH_ROWS);
-    for (const { start, end, starts, tags, lines } of this.pages) {
-      for (let at = 0, count = wanted.select(tags, found); at < count; at++) {
-        const row = found[at]!;
-        rows.starts.push(start + ((starts[row]! - starts[0]!) & 0xffff));
-        rows.ends.push(row + 1 < tags.length ? start + ((starts[row + 1]! - starts[0]!) & 0xffff) : end);
-        rows.lines.push(typeof lines === 'number' ? lines + row : lines[row]!);
-      }
-      if (rows.lines.length > limit) break;
+  /** The rows that have one of these tags, in order. Undefined if there are more than `limit`. */
+  find(wanted: TagSet, limit: number): Rows | undefined {
+    const scratch = new Int32Array(BATCH_ROWS);
+    const hits: Int32Array[] = [];
+    let count = 0;
+    for (const { tags } of this.pages) {
+      hits.push(scratch.slice(0, wanted.select(tags, scratch)));
+      count += hits.at(-1)!.length;
+      if (count > limit) return undefined;
     }
+    const rows = {
+      starts: new Float64Array(count),
+      ends: new Float64Array(count),
+      lines: new Uint32Array(count),
+    };
+    this.pages.reduce((to, page, at) => locate(page, hits[at]!, rows, to), 0);
     return rows;
   }
+}
+
+/** Puts some rows of a page into `rows` from the index `from` on, and returns the next free one. */
+function locate({ start, end, starts, lines }: Page, hits: Int32Array, rows: Rows, from: number): number {
+  for (let at = 0; at < hits.length; at++) {
+    const row = hits[at]!;
+    rows.starts[from + at] = start + ((starts[row]! - starts[0]!) & 0xffff);
+    rows.ends[from + at] = row + 1 < starts.length ? start + ((starts[row + 1]! - starts[0]!) & 0xffff) : end;
+    rows.lines[from + at] = typeof lines === 'number' ? lines + row : lines[row]!;
+  }
+  return from + hits.length;
 }

@@ -103,8 +103,8 @@ export class LocalSide implements Side {
     let room = this.budget.unsettled;
     for (const pass of this.passes.splice(0)) {
       const rows = pass.index.find(wanted, room);
+      if (!rows) throw tooManyDifferences(this.budget);
       room -= rows.lines.length;
-      if (room < 0) throw tooManyDifferences(this.budget);
       if (rows.lines.length > 0) recalled.push(await reread(pass, rows));
     }
     return recalled;
@@ -115,12 +115,13 @@ export class LocalSide implements Side {
 async function reread({ input, records, cache }: Pass, rows: Rows): Promise<Recalled> {
   const { scanner, table } = records;
   const texts: string[] = [];
-  const lines: number[] = [];
+  // A row may give two records.
+  const lines = new Uint32Array(2 * rows.lines.length);
   let done = 0;
   const onBatch = (): void => {
     records.take();
+    for (let at = 0; at < table.count; at++) lines[texts.length + at] = rows.lines[done + table.rows[at]!]!;
     texts.push(...spell(records));
-    for (let at = 0; at < table.count; at++) lines.push(rows.lines[done + table.rows[at]!]!);
     done += scanner.count;
   };
   for await (const piece of textOfRows(input, rows, cache)) scanner.write(piece, onBatch);

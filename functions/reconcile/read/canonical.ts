@@ -42,18 +42,31 @@ export function cellsOf(text: string): string[] {
   return cells.map((cell) => cell.replace(/\\(.)/g, (_, letter: string) => ESCAPES[letter]!));
 }
 
-/** Millions of entries can share this one string. */
-let lastCurrency = '';
+const MAX_SHARED = 2 ** 17;
+
+/** Remembers what `read` gives, so that millions of entries share their few amounts and currencies. */
+function shared<Value>(read: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    let value = known.get(text);
+    if (value === undefined) {
+      if (known.size === MAX_SHARED) known.clear();
+      value = read(text);
+      known.set(text, value);
+    }
+    return value;
+  };
+}
+const sharedAmount = shared(amountOf);
+const sharedCurrency = shared(String);
 
 export function entryOf(text: string, shape: Shape, source = '', line = 0): Entry {
   const keyEnd = endOfCells(text, shape.key.length);
   const amountEnd = text.indexOf('\t', keyEnd + 1);
-  const currency = text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1));
-  if (currency !== lastCurrency) lastCurrency = currency;
   return {
     text,
-    amount: amountOf(text.slice(keyEnd + 1, amountEnd)),
-    currency: lastCurrency,
+    amount: sharedAmount(text.slice(keyEnd + 1, amountEnd)),
+    currency: sharedCurrency(text.slice(amountEnd + 1, text.indexOf('\t', amountEnd + 1))),
     absent: text.at(-1) !== '\t',
     source,
     line,

@@ -1,4 +1,4 @@
-import type { Comparison, Difference, Rules } from '../match/comparison.ts';
+import type { Comparison, Difference, Kind, Rules } from '../match/comparison.ts';
 import { differingFields, valuesOf } from '../match/fields.ts';
 import type { Profile } from '../profile.ts';
 import { cellsOf, type Entry } from '../read/canonical.ts';
@@ -55,10 +55,10 @@ function valuesHint(field: string, pairs: Pair[], rules: Rules): Partial<Profile
   return { [side]: { values: { [field]: Object.fromEntries(mapping) } } };
 }
 
-function fieldHints(mismatches: Difference[], matched: number, rules: Rules): Hint[] {
-  const share = mismatches.length / (mismatches.length + matched);
+/** `share` is the part of all pairs that are mismatches. */
+function fieldHints(mismatches: Pair[], share: number, rules: Rules): Hint[] {
   if (mismatches.length < FEWEST || share < NEARLY_ALL) return [];
-  const pairs = sample(mismatches as Pair[]);
+  const pairs = sample(mismatches);
   return [rules.amount, 'currency', ...rules.compare].flatMap((field) => {
     const differing = pairs.filter(({ ours, theirs }) =>
       differingFields(ours, theirs, rules).includes(field),
@@ -74,7 +74,7 @@ function nearKeys(ours: Entry[], theirs: Entry[], rules: Rules): string | undefi
   const keyOf = (entry: Entry): string => cellsOf(entry.text).slice(0, rules.key.length).join();
   const loose = (key: string): string => key.toLowerCase().replace(/^['`]?0*|\.0$/g, '');
   const ourKeys = new Map(sample(ours).map((entry) => [loose(keyOf(entry)), keyOf(entry)]));
-  for (const entry of theirs.slice(0, 100 * SAMPLE)) {
+  for (const entry of theirs) {
     const key = keyOf(entry);
     const near = ourKeys.get(loose(key)) ?? key;
     if (near !== key) return `Keys are text, so our ${quote(near)} is not their ${quote(key)}.`;
@@ -93,21 +93,26 @@ function unclearDate(pairs: Pair[], rules: Rules): string | undefined {
 
 export function hintsFor({ differences, equal, settlements, rules }: Comparison): Hint[] {
   const matched = equal + settlements.length;
-  const ofKind = (kind: Difference['kind']): Difference[] =>
-    differences.filter((one) => one.kind === kind && !one.carried);
-  const mismatches = ofKind('mismatch');
-  const ours = ofKind('onlyOurs').map((one) => one.ours!);
-  const theirs = ofKind('onlyTheirs').map((one) => one.theirs!);
-  const unpaired = Math.min(ours.length, theirs.length);
-  const fewMeet = unpaired >= FEWEST && unpaired >= NEARLY_ALL * (unpaired + matched + mismatches.length);
+  const counts = { onlyOurs: 0, onlyTheirs: 0, mismatch: 0, duplicate: 0 };
+  // Only so many are looked at: there may be millions.
+  const examples: Record<Kind, Difference[]> = { onlyOurs: [], onlyTheirs: [], mismatch: [], duplicate: [] };
+  for (const difference of differences) {
+    if (!difference.carried && counts[difference.kind]++ < 100 * SAMPLE)
+      examples[difference.kind].push(difference);
+  }
+  const mismatches = examples.mismatch as Pair[];
+  const ours = examples.onlyOurs.map((one) => one.ours!);
+  const theirs = examples.onlyTheirs.map((one) => one.theirs!);
+  const unpaired = Math.min(counts.onlyOurs, counts.onlyTheirs);
+  const fewMeet = unpaired >= FEWEST && unpaired >= NEARLY_ALL * (unpaired + matched + counts.mismatch);
   const messages = [
     fewMeet &&
       `Hardly any record has a counterpart, so the key (${rules.key.join(', ')}) may be wrong, or the files of different days.`,
     (fewMeet || differences.length <= SAMPLE) && nearKeys(ours, theirs, rules),
-    unclearDate(mismatches as Pair[], rules),
+    unclearDate(mismatches, rules),
   ];
   return [
     ...messages.flatMap((message) => (message ? { message } : [])),
-    ...fieldHints(mismatches, matched, rules),
+    ...fieldHints(mismatches, counts.mismatch / (counts.mismatch + matched), rules),
   ];
 }
