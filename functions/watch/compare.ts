@@ -1,7 +1,7 @@
 import { chunks } from '../../shared/lists.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import { bytesOf, entryOf, isSupported, largeEntry, unsupportedEntry } from './entry.ts';
-import { digestOf } from './large-values.ts';
+import { type Reading, readOn } from './large-values.ts';
 import { MAX_VALUE_BYTES, MAX_VALUE_MEMBERS, PAGE_BYTES, PAGE_KEYS } from './limits.ts';
 import { type RawValue, readSnapshot, readValues, type SomeKeys } from './scripts.ts';
 import type { WatchServices } from './services.ts';
@@ -11,6 +11,14 @@ export interface Comparison {
   key: string;
   old: string | null;
   current: string | null;
+}
+
+interface Compared {
+  comparisons: Comparison[];
+  /** How many of them could be compared only by type and size. */
+  unreadable: number;
+  /** Of the key after them, if time ran out within its value. */
+  reading?: Reading;
 }
 
 /** Scripts of one key each share no budget, so it is their number that bounds a reply. */
@@ -32,29 +40,25 @@ export async function maybeMissing({ watched }: WatchServices, keys: string[]): 
   return groups.filter((group, index) => counts[index]! < group.length).flat();
 }
 
-function currentEntry(
-  services: WatchServices,
-  key: string,
-  raw: RawValue,
-  old: string | null,
-): string | null | Promise<string> {
+/** A key's entry, or the start of a reading if its value is too large to have come whole. */
+function entryOrReading(key: string, raw: RawValue): string | null | Reading {
   if (raw === null) return null;
   if (typeof raw === 'string') return entryOf('string', Buffer.byteLength(raw, 'base64'), [raw]);
   const [encodedType, size, contents] = raw;
   const type = bytesOf(encodedType).toString();
   if (contents) return entryOf(type, size, contents);
-  if (!isSupported(type)) return unsupportedEntry(type);
-  return digestOf(services, key, type, size).then((digest) => largeEntry(type, size, digest, old));
+  return isSupported(type) ? { key, type, size, cursor: '0', digest: 0 } : unsupportedEntry(type);
 }
 
-/** Compares the first of a page of keys: at least one, and as many as fit a step's memory and the time. */
+/** Compares the first of a page of keys, as many as fit a step's memory and the time. It always gets further. */
 export async function compare(
   services: WatchServices,
   snapshotPrefix: string,
   queue: string[],
+  paused: Reading | undefined,
   hasTime: () => boolean,
-): Promise<Comparison[]> {
-  if (queue.length === 0) return [];
+): Promise<Compared> {
+  if (queue.length === 0) return { comparisons: [], unreadable: 0 };
   const { redis, watched } = services;
   const keys = isCluster(watched) ? queue.slice(0, CLUSTER_PAGE_KEYS) : queue;
   const args: [number, number, number] = [PAGE_BYTES, MAX_VALUE_BYTES, MAX_VALUE_MEMBERS];
@@ -70,15 +74,24 @@ export async function compare(
   ]);
 
   const comparisons: Comparison[] = [];
-  let changedCharacters = 0;
+  let [changedCharacters, unreadable] = [0, 0];
   for (const [index, raw] of groups.flat().slice(0, entries.length).entries()) {
     const [key, old] = [keys[index]!, entries[index] as string | null];
-    const entry = currentEntry(services, key, raw, old);
-    const isSlow = entry instanceof Promise;
-    const current = isSlow ? await entry : entry;
+    const found = entryOrReading(key, raw);
+    let current: string | null;
+    if (found === null || typeof found === 'string') current = found;
+    else {
+      // A new size is no reason to start again, or a busy value would never be done. The next pass reads it afresh.
+      const from = paused?.key === key && paused.type === found.type ? paused : found;
+      const reading = await readOn(watched, from, hasTime);
+      if (reading && reading.cursor !== null) return { comparisons, unreadable, reading };
+      if (!reading) unreadable++;
+      current = largeEntry(from.type, from.size, reading?.digest, old);
+    }
     comparisons.push({ key, old, current });
     if (old !== current) changedCharacters += key.length + (old?.length ?? 0) + (current?.length ?? 0);
-    if (changedCharacters > MAX_CHANGED_CHARACTERS || (isSlow && !hasTime())) break;
+    const wasSlow = current !== found;
+    if (changedCharacters > MAX_CHANGED_CHARACTERS || (wasSlow && !hasTime())) break;
   }
-  return comparisons;
+  return { comparisons, unreadable };
 }

@@ -35,6 +35,10 @@ export function textOf(base64: string): string | undefined {
 /** 52 bits, so that two can be added exactly. */
 export const shortHash = (text: string): number => Number.parseInt(hash('sha256', text).slice(0, 13), 16);
 
+export const HASHES = 2 ** 52;
+
+export const addHash = (total: number, hash: number): number => (total + hash) % HASHES;
+
 const byFirst = ([a]: string[], [b]: string[]): number => (a! < b! ? -1 : 1);
 
 /** JSON has no infinity, so `inf` and `-inf` stay text. */
@@ -69,10 +73,10 @@ export function entryOf(type: string, size: number, contents: string[]): string 
 export function largeEntry(
   type: string,
   size: number,
-  digest: string | undefined,
+  digest: number | undefined,
   old: string | null,
 ): string {
-  const entry = JSON.stringify([type, null, 'too_large', size, digest ?? ''] satisfies Entry);
+  const entry = JSON.stringify([type, null, 'too_large', size, String(digest ?? '')] satisfies Entry);
   return digest === undefined && old?.startsWith(entry.slice(0, -'"]'.length)) ? old : entry;
 }
 

@@ -20,7 +20,7 @@ export const deliveryKey = (redis: Redis, id: string): string => key(redis, ['wa
 export const deliveryLeaseKey = (redis: Redis, id: string): string =>
   key(redis, ['watch', id], 'delivery-lease');
 
-/** List: the passes that an API key has been told to ask about again. */
+/** Sorted set: the unfinished scans of an API key, by the pass that each waits for. */
 export const awaitedKey = (redis: Redis, id: string, caller: string): string =>
   key(redis, ['watch', id], 'awaited', caller);
 

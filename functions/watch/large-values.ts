@@ -1,79 +1,122 @@
-import { createHash, hash } from 'node:crypto';
 import { Fault } from '../../shared/fault.ts';
 import { sum } from '../../shared/lists.ts';
-import { pairs } from '../../shared/redis/redis.ts';
-import type { Command } from '../../shared/redis/transport.ts';
-import { bytesOf, shortHash } from './entry.ts';
-import { LARGE_VALUE_MS, MAX_VALUE_MEMBERS, PAGE_BYTES } from './limits.ts';
-import type { WatchServices } from './services.ts';
+import { pairs, type Redis } from '../../shared/redis/redis.ts';
+import { addHash, bytesOf, shortHash } from './entry.ts';
+import { MAX_VALUE_MEMBERS, PAGE_BYTES } from './limits.ts';
+import { readSlice } from './scripts.ts';
 
-// A value too large to show is read in pieces, so that neither Redis nor the function holds up or holds it all.
+// A value too large to show is read in pieces, over as many turns as it takes. Its digest is the sum of its parts' hashes.
 
-const MAX_MEMBERS = 1_000_000;
+/** Where the reading of one value stands. */
+export interface Reading {
+  key: string;
+  type: string;
+  size: number;
+  /** A scan's cursor, or an offset. Null at the end. */
+  cursor: string | null;
+  digest: number;
+}
+
+interface Piece {
+  /** Each says where in the value it belongs, so they can be added up in any order. */
+  parts: string[];
+  next: string | null;
+}
+
+type Args = (string | number)[];
+
 const PIECE_BYTES = 2 * PAGE_BYTES;
+/** In base64, still well under a reply's limit. */
+const SLICE_BYTES = 4 * 1024 * 1024;
 const FIRST_PIECE_MEMBERS = 8;
 
 const SCANS: Record<string, string> = { hash: 'HSCAN', set: 'SSCAN', zset: 'ZSCAN' };
 
-type Read = <T>(command: Command) => Promise<T>;
+const isRefusal = (error: unknown): boolean => error instanceof Fault && error.kind !== 'unavailable';
+
+/** The reply to a command on `key`, put together from slices of its members. */
+async function callInSlices(watched: Redis, key: string, command: Args): Promise<[string, string[]]> {
+  const slice = (at: number): ReturnType<typeof readSlice> =>
+    readSlice(watched, { keys: [key], args: [at, SLICE_BYTES, ...command] });
+  const [cursor, lengths, first] = await slice(0);
+  const bytes = Buffer.alloc(sum(lengths));
+  bytes.write(first, 'base64');
+  for (let at = SLICE_BYTES; at < bytes.length; at += SLICE_BYTES)
+    bytes.write((await slice(at))[2], at, 'base64');
+  let end = 0;
+  const members = lengths.map((length) => {
+    end += length;
+    return bytes.toString('base64', end - length, end);
+  });
+  return [cursor, members];
+}
+
+async function readMembers(watched: Redis, reading: Reading, count: number): Promise<[string, string[]]> {
+  const { key, type, cursor } = reading;
+  const commandFor = (members: number): [string, ...Args] =>
+    type === 'list'
+      ? ['LRANGE', cursor!, Number(cursor) + members - 1]
+      : [SCANS[type]!, cursor!, 'COUNT', members];
+  const [name, ...args] = commandFor(count);
+  try {
+    const reply = await watched.call([name, key, ...args]);
+    return (type === 'list' ? ['', reply] : reply) as [string, string[]];
+  } catch (error) {
+    // Even one member can be more than a reply may hold.
+    if (isRefusal(error)) return callInSlices(watched, key, commandFor(1));
+    throw error;
+  }
+}
+
+async function readPiece(watched: Redis, reading: Reading, count: number): Promise<Piece> {
+  const { key, type, size } = reading;
+  const at = Number(reading.cursor);
+  const offset = (end: number): string | null => (end > at && end < size ? String(end) : null);
+  if (type === 'string') {
+    const bytes = await watched.call<string>(['GETRANGE', key, at, at + PIECE_BYTES - 1]);
+    return { parts: [`${at},${bytes}`], next: offset(at + PIECE_BYTES) };
+  }
+  const [encodedCursor, members] = await readMembers(watched, reading, count);
+  if (type === 'list') {
+    return {
+      parts: members.map((item, index) => `${at + index},${item}`),
+      next: offset(at + members.length),
+    };
+  }
+  const cursor = bytesOf(encodedCursor).toString();
+  return {
+    parts: type === 'set' ? members : pairs(members).map(String),
+    next: cursor === '0' ? null : cursor,
+  };
+}
 
 /** Members can be of any size, so pieces start small and grow while they stay light. */
-function nextCount(count: number, piece: string[]): number {
-  const fitting = Math.ceil((count * PIECE_BYTES) / (1 + sum(piece.map((item) => item.length))));
+function nextCount(count: number, parts: string[]): number {
+  const fitting = Math.ceil((count * PIECE_BYTES) / (1 + sum(parts.map((part) => part.length))));
   return Math.min(count * 8, fitting, MAX_VALUE_MEMBERS);
 }
 
-async function digestString(read: Read, key: string, size: number): Promise<string> {
-  const digest = createHash('sha256');
-  for (let at = 0; at < size; at += PIECE_BYTES) {
-    digest.update(await read<string>(['GETRANGE', key, at, at + PIECE_BYTES - 1]), 'base64');
-  }
-  return digest.digest('base64url');
-}
-
-async function digestList(read: Read, key: string, size: number): Promise<string> {
-  const digest = createHash('sha256');
-  for (let at = 0, count = FIRST_PIECE_MEMBERS; at < size; ) {
-    const piece = await read<string[]>(['LRANGE', key, at, at + count - 1]);
-    digest.update(`${piece.join()},`);
-    at += count;
-    count = nextCount(count, piece);
-  }
-  return digest.digest('base64url');
-}
-
-/** A scan gives members in any order and may repeat them, so their hashes are sorted and counted once. */
-async function digestScanned(read: Read, key: string, type: string): Promise<string> {
+/** Reads at least one more piece, and on while there is time. Undefined if Redis refuses to give the value. */
+export async function readOn(
+  watched: Redis,
+  from: Reading,
+  hasTime: () => boolean,
+): Promise<Reading | undefined> {
+  const reading = { ...from };
   const hashes: number[] = [];
-  let [cursor, count] = ['0', FIRST_PIECE_MEMBERS];
-  do {
-    const [next, piece] = await read<[string, string[]]>([SCANS[type]!, key, cursor, 'COUNT', count]);
-    for (const member of type === 'set' ? piece : pairs(piece)) hashes.push(shortHash(String(member)));
-    [cursor, count] = [bytesOf(next).toString(), nextCount(count, piece)];
-  } while (cursor !== '0');
-  const distinct = new Float64Array(hashes).sort().filter((each, index, all) => each !== all[index - 1]);
-  return hash('sha256', distinct, 'base64url');
-}
-
-/** Undefined for a value that cannot be read: too many members, too slow, a member past the reply limit. */
-export async function digestOf(
-  { watched, now }: WatchServices,
-  key: string,
-  type: string,
-  size: number,
-): Promise<string | undefined> {
-  if (type !== 'string' && size > MAX_MEMBERS) return undefined;
-  const deadline = now() + LARGE_VALUE_MS;
-  const read: Read = async (command) => {
-    if (now() < deadline) return watched.call(command);
-    throw new Fault('tooLarge', 'value_too_large', 'The value takes too long to read.');
-  };
+  let count = FIRST_PIECE_MEMBERS;
   try {
-    if (type === 'string') return await digestString(read, key, size);
-    return await (type === 'list' ? digestList(read, key, size) : digestScanned(read, key, type));
+    do {
+      const { parts, next } = await readPiece(watched, reading, count);
+      for (const part of parts) hashes.push(shortHash(part));
+      [reading.cursor, count] = [next, nextCount(count, parts)];
+    } while (reading.cursor !== null && hasTime());
   } catch (error) {
     // One such key must not stop its watch for good. An outage is another matter.
-    if (error instanceof Fault && error.kind !== 'unavailable') return undefined;
+    if (isRefusal(error)) return undefined;
     throw error;
   }
+  // A scan may repeat a member. One that it repeats in a later turn shows as an update, and hides none.
+  const distinct = new Float64Array(hashes).sort().filter((each, index, all) => each !== all[index - 1]);
+  return { ...reading, digest: distinct.reduce(addHash, reading.digest) };
 }

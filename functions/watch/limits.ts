@@ -13,7 +13,5 @@ export const PAGE_BYTES = 512 * 1024;
 
 /** A pass goes in turns, so that a large watch cannot hold up the others, and a killed function loses little. */
 export const TURN_MS = 2000;
-/** How long one large value may take to read. */
-export const LARGE_VALUE_MS = 10_000;
-/** Outlasts a turn that ends on a large value, or on a webhook that does not answer. */
+/** Outlasts a turn that ends on a very large member, or on a webhook that does not answer. */
 export const LEASE_MS = 20_000;

@@ -45,14 +45,16 @@ async function step(turn: Turn, pass: Pass): Promise<Comparison[]> {
   const { services, snapshot, progress, hasTime } = turn;
   const offered = pass.queue.slice(0, turn.pageKeys);
   const list = pass.phase === 'scan' ? listWatched : listMissing;
-  const [comparisons, listing] = await Promise.all([
-    compare(services, snapshot.prefix, offered, hasTime),
+  const [{ comparisons, unreadable, reading }, listing] = await Promise.all([
+    compare(services, snapshot.prefix, offered, pass.reading, hasTime),
     pass.position && pass.queue.length <= PAGE_KEYS ? list(turn, pass.position) : undefined,
   ]);
 
   const tookAll = comparisons.length === offered.length;
-  turn.pageKeys = Math.min(PAGE_KEYS, 2 * (tookAll ? turn.pageKeys : comparisons.length));
+  turn.pageKeys = Math.min(PAGE_KEYS, 2 * (tookAll ? turn.pageKeys : comparisons.length || 1));
   pass.queue = pass.queue.slice(comparisons.length);
+  pass.reading = reading;
+  pass.skipped += unreadable;
   if (listing) {
     pass.queue = [...new Set(pass.queue.concat(listing.queue))];
     pass.position = listing.position;

@@ -1,7 +1,8 @@
 import type { Services } from '../../shared/services.ts';
-import { shortHash } from './entry.ts';
+import { addHash, HASHES, shortHash } from './entry.ts';
 import { progressKey } from './keys.ts';
 import type { Position } from './keyspace.ts';
+import type { Reading } from './large-values.ts';
 import type { Watch } from './watches.ts';
 
 /** A pass under way. It scans the watched keys, then sweeps the snapshot for any that it did not meet. */
@@ -11,6 +12,8 @@ export interface Pass {
   position: Position | null;
   /** Listed, and not yet compared. */
   queue: string[];
+  /** Of the queue's first key, if a turn ended within its value. */
+  reading?: Reading;
   /** The sum of the hashes of the keys met. When it equals `checksum`, there is nothing to sweep for. */
   met: number;
   skipped: number;
@@ -26,20 +29,18 @@ export interface Progress {
   /** How many keys the snapshot holds, and the sum of their names' hashes. */
   keys: number;
   checksum: number;
-  /** The keys that the last pass could not name. */
+  /** The keys that the last pass could not name or read. */
   skipped: number;
   /** The id of the newest change. */
   logEnd: number;
 }
 
-const HASHES = 2 ** 52;
-
 /** Counts a key that the pass under way has compared. A count alone would let a key met twice hide a deleted one. */
 export function tally(progress: Progress, key: string, existed: boolean, exists: boolean): void {
   const hash = shortHash(key);
-  if (exists) progress.pass!.met = (progress.pass!.met + hash) % HASHES;
+  if (exists) progress.pass!.met = addHash(progress.pass!.met, hash);
   if (exists === existed) return;
-  progress.checksum = (progress.checksum + (exists ? hash : HASHES - hash)) % HASHES;
+  progress.checksum = addHash(progress.checksum, exists ? hash : HASHES - hash);
   progress.keys += exists ? 1 : -1;
 }
 

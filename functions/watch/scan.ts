@@ -2,11 +2,11 @@ import { deliver } from './delivery.ts';
 import { awaitedKey, progressKey, scanLeaseKey } from './keys.ts';
 import { TURN_MS } from './limits.ts';
 import { takeTurn } from './pass.ts';
-import { parseProgress } from './progress.ts';
+import { parseProgress, readProgress } from './progress.ts';
 import type { WatchServices } from './services.ts';
 import type { Watch } from './watches.ts';
 
-/** With a large value and a silent receiver after it, a request still ends within API Gateway's 30 s. */
+/** With a very large member and a silent receiver after it, a request still ends within API Gateway's 30 s. */
 const SCAN_MS = 8000;
 const LEASE_POLL_MS = 100;
 /** How long a caller who was told to call again is remembered. */
@@ -19,13 +19,15 @@ export async function scan(
   caller: string,
   named?: number,
 ): Promise<{ complete: boolean; pass: number }> {
-  const { redis, now, sleep } = services;
+  const { redis, now, randomId, sleep } = services;
   const deadline = now() + SCAN_MS;
   const awaited = awaitedKey(redis, watch.id, caller);
-  const [[json, holder], remembered] = await redis.pipeline<[[string | null, string | null], unknown]>([
+  const [[json = null, holder], [, remembered]] = await redis.pipeline<[(string | null)[], string[]]>([
     ['MGET', progressKey(redis, watch.id), scanLeaseKey(redis, watch.id)],
-    named ? ['LREM', awaited, 1, named] : ['LPOP', awaited],
+    ['ZRANGE', awaited, -1, -1, 'WITHSCORES'],
   ]);
+  // Callers who share a key look alike, so each waits for the latest pass of any, and takes the earliest away.
+  if (remembered) await redis.call(['ZPOPMIN', awaited]);
   let progress = parseProgress(watch, json);
   // The lease's holder may have begun a pass that it has not stored yet.
   const fresh = progress.passes + (progress.pass || holder ? 2 : 1);
@@ -33,13 +35,14 @@ export async function scan(
 
   while (progress.passes < pass && now() < deadline) {
     const reached = await takeTurn(services, watch, ({ passes }) => passes < pass);
-    if (reached) progress = reached;
-    else await sleep(LEASE_POLL_MS);
+    // A job that polls without a pause never leaves the lease free, but its passes serve as well.
+    if (!reached) await sleep(LEASE_POLL_MS);
+    progress = reached ?? (await readProgress(services, watch));
   }
   const complete = progress.passes >= pass;
   if (!complete) {
     await redis.pipeline([
-      ['RPUSH', awaited, pass],
+      ['ZADD', awaited, pass, randomId()],
       ['EXPIRE', awaited, AWAITED_SECONDS],
     ]);
   }

@@ -4,6 +4,7 @@ import commitStepLua from './scripts/commit-step.lua';
 import deleteWatchLua from './scripts/delete-watch.lua';
 import getWithin from './scripts/include/get-within.lua';
 import readLogLua from './scripts/read-log.lua';
+import readSliceLua from './scripts/read-slice.lua';
 import readSnapshotLua from './scripts/read-snapshot.lua';
 import readValuesLua from './scripts/read-values.lua';
 import saveDeliveryLua from './scripts/save-delivery.lua';
@@ -31,6 +32,12 @@ export const readValues = defineScript<
   [budget: number, maxBytes: number, maxMembers: number],
   RawValue[]
 >(getWithin, readValuesLua);
+
+export const readSlice = defineScript<
+  [watched: string],
+  [offset: number, length: number, ...command: (string | number)[]],
+  [cursor: string, lengths: number[], slice: string]
+>(readSliceLua);
 
 export const readSnapshot = defineScript<SomeKeys, [budget: number], (string | null)[]>(
   getWithin,

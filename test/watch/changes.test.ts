@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { range } from '../../shared/lists.ts';
 import { startBackend } from '../support/backend.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
-import { openApi, scan, watching } from './api.ts';
+import { openApi, scan, slowDown, watching } from './api.ts';
 
 const backend = await useBackend();
 const brief = (changes) => changes.map(({ key, type, before, after }) => [key, type, before, after]);
@@ -151,6 +151,7 @@ test('the watched Redis may be another, and nothing is written to it', async ({ 
 
 describe('a value that is left out', () => {
   const many = (count) => range(count).map((index) => `m${index}`);
+  const long = (count) => many(count).map((member) => member.padEnd(1000));
   const scored = (count) => many(count).flatMap((member) => [1, member]);
 
   test.each([
@@ -174,6 +175,47 @@ describe('a value that is left out', () => {
     expect(await api.changesAfter(...change)).toMatchObject([
       { type: 'updated', before: null, after: null, beforeOmitted: 'too_large', afterOmitted: 'too_large' },
     ]);
+  });
+
+  test.each([
+    ['string', ['SET', 'k', 'x'.repeat(3_500_000)], ['SETRANGE', 'k', 3_400_000, 'y']],
+    ['list', ['RPUSH', 'k', ...long(60)], ['LSET', 'k', 59, 'x']],
+    ['hash', ['HSET', 'k', ...long(120)], ['HSET', 'k', long(1)[0], 2]],
+  ])('a %s that takes many turns to read is seen to change', async (_, create, change) => {
+    const api = await watching(backend, [create]);
+    slowDown(api, 3500);
+    expect(await api.changesAfter()).toEqual([]);
+    expect(await api.changesAfter(change)).toMatchObject([{ type: 'updated' }]);
+  });
+
+  test('a list’s order is part of its value', async () => {
+    const api = await watching(backend, [['RPUSH', 'k', ...many(1500)]]);
+    expect(await api.changesAfter(['LSET', 'k', 1, 'm2'], ['LSET', 'k', 2, 'm1'])).toHaveLength(1);
+  });
+
+  testOnRealRedis('a member too large for a reply is seen to change', async () => {
+    const api = await watching(backend);
+    const script = "redis.call('HSET', KEYS[1], 'a', 1, 'b', string.rep('x', 11e6) .. ARGV[1])";
+    const endWith = (text) => api.other.call(['EVAL', script, 1, `${api.prefix}k`, text]);
+    await endWith('1');
+    expect(await api.changesAfter()).toMatchObject([{ type: 'created' }]);
+    expect(await api.changesAfter()).toEqual([]);
+    await endWith('2');
+    expect(await api.changesAfter()).toMatchObject([{ type: 'updated', afterOmitted: 'too_large' }]);
+  });
+
+  test('a piece that is read in slices gives the same digest', async () => {
+    const api = await watching(backend, [
+      ['RPUSH', 'l', '', 'é', 'x'.repeat(40_000)],
+      ['HSET', 'h', 'a', '', 'é', 'x'.repeat(40_000)],
+    ]);
+    api.intercept(async (commands, send) =>
+      /^(LRANGE|HSCAN)$/.test(commands[0][0])
+        ? [{ error: 'ERR max response size exceeded' }]
+        : send(commands),
+    );
+    expect(await api.changesAfter()).toEqual([]);
+    expect(await api.changesAfter(['LSET', 'l', 1, 'è'], ['HSET', 'h', 'a', 1])).toHaveLength(2);
   });
 
   test('the limit is 32 KiB of JSON', async () => {
@@ -200,19 +242,20 @@ describe('a value that is left out', () => {
     expect(await api.changesAfter(['DEL', 'k'])).toMatchObject([{ type: 'deleted' }]);
   });
 
-  test('one that cannot be read is compared by size, and its change is found once it can be', async () => {
+  test('one that Redis refuses to read is counted as skipped, and its change is found once it can be', async () => {
     const api = await watching(backend, [
       ['SADD', 'k', ...many(1500)],
       ['SET', 'other', '1'],
     ]);
     api.intercept(async (commands, send) =>
-      commands[0][0] === 'SSCAN' ? [{ error: 'ERR max response size exceeded' }] : send(commands),
+      commands[0].includes('SSCAN') ? [{ error: 'NOPERM this user cannot run sscan' }] : send(commands),
     );
     const swap = [
       ['SREM', 'k', 'm7'],
       ['SADD', 'k', 'x'],
     ];
     expect(await api.changesAfter(...swap, ['SET', 'other', '2'])).toMatchObject([{ key: 'other' }]);
+    expect((await api.get('/v1/watches/w')).body.skippedKeys).toBe(1);
     api.intercept();
     expect(await api.changesAfter()).toMatchObject([{ key: 'k', type: 'updated' }]);
   });

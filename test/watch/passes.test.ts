@@ -1,7 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { scanLeaseKey } from '../../functions/watch/keys.ts';
+import { takeTurn } from '../../functions/watch/pass.ts';
 import { poll } from '../../functions/watch/poll.ts';
+import { findWatch } from '../../functions/watch/watches.ts';
 import { range } from '../../shared/lists.ts';
+import { releaseLease, takeLease } from '../../shared/redis/lease.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
 import { scan, slowDown, watching } from './api.ts';
 
@@ -124,6 +128,55 @@ test('a pass that the job has begun and not yet stored does not count for a scan
   await poll(api.services);
   await scanned;
   expect(await api.unread()).toHaveLength(20);
+});
+
+test('a scan is complete as soon as the job has ended its pass, though the lease is never free', async () => {
+  const api = await watching(backend);
+  const { id } = await findWatch(api.services, 'w');
+  const hold = () => takeLease(api.services, scanLeaseKey(api.redis, id), 20_000);
+  let lease = await hold();
+  let waits = 0;
+  api.services.sleep = async (ms) => {
+    waits++;
+    api.clock.advance(ms);
+    await releaseLease(api.services, lease);
+    await takeTurn(api.services, await findWatch(api.services, 'w'), () => true);
+    lease = await hold();
+  };
+  expect((await api.post(SCAN, {})).body).toEqual({ complete: true, pass: 3 });
+  expect(waits).toBe(2);
+});
+
+test('of two callers who share a key and call again, the later is not given the earlier’s pass', async () => {
+  const api = await watching(backend);
+  const watch = await findWatch(api.services, 'w');
+  const hold = () => takeLease(api.services, scanLeaseKey(api.redis, watch.id), 60_000);
+  let lease = await hold();
+  const waits = [];
+  async function ask() {
+    const waiting = Promise.withResolvers();
+    api.services.sleep = () => new Promise((wake) => waiting.resolve(waits.push(wake)));
+    const reply = api.post(SCAN, {});
+    await waiting.promise;
+    return { reply };
+  }
+  const earlier = await ask();
+  await releaseLease(api.services, lease);
+  await takeTurn(api.services, watch, () => true);
+  lease = await hold();
+  const later = await ask();
+
+  api.clock.advance(8000);
+  for (const [index, { reply }] of [earlier, later].entries()) {
+    waits[index]();
+    expect((await reply).body).toEqual({ complete: false, pass: 3 + index });
+  }
+  // The holder ends pass 3, which it may have begun before the later caller asked.
+  await releaseLease(api.services, lease);
+  await takeTurn(api.services, watch, () => true);
+  expect((await api.post(SCAN, {})).body).toEqual({ complete: true, pass: 4 });
+  expect((await api.post(SCAN, {})).body).toEqual({ complete: true, pass: 4 });
+  expect((await api.post(SCAN, {})).body).toEqual({ complete: true, pass: 5 });
 });
 
 testOnRealRedis('a pass outlasts a request, and calling again goes on with it', async () => {
