@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { DEFAULT_CAPACITY } from './limits.ts';
 import type { Site } from './sites.ts';
 
 // Everything here is part of the stored format.
@@ -12,6 +13,9 @@ const VIEWS_PER_VISITOR = 4;
 export const siteBuckets = ({ capacity }: Site): number => Math.ceil(capacity / PACKED_BUCKET);
 
 export const pageBuckets = ({ capacity }: Site): number => Math.ceil(capacity / PAGE_BUCKET);
+
+export const senderBuckets = ({ capacity }: Site): number =>
+  Math.ceil(Math.max(capacity, DEFAULT_CAPACITY) / PACKED_BUCKET);
 
 export const idBuckets = (site: Site): number => siteBuckets(site) * VIEWS_PER_VISITOR;
 

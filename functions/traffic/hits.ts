@@ -3,7 +3,7 @@ import { addDays, dateAt, MINUTE_MS, startOfDay } from '../../shared/calendar.ts
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
 import { subscriberOf } from './address.ts';
-import { fingerprint, siteBuckets } from './buckets.ts';
+import { fingerprint, senderBuckets } from './buckets.ts';
 import { rateKey } from './keys.ts';
 import { pageOf } from './page.ts';
 import { planViews } from './plan.ts';
@@ -43,7 +43,7 @@ export async function recordHit(
 
   const sender = fingerprint(site, subscriberOf(address));
   const mark = sender.member.slice(-MARK_DIGITS);
-  keys.push(rateKey(services.redis, site.name, sender.spread % siteBuckets(site)));
+  keys.push(rateKey(services.redis, site.name, sender.spread % senderBuckets(site)));
   args.push(Math.floor(now / MINUTE_MS), mark, site.hitsPerMinute, site.hitsPerDay);
 
   await fixShape(services, site);

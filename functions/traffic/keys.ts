@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { key } from '../../shared/redis/key.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 
@@ -20,13 +21,18 @@ export const rateKey = (redis: Redis, site: string, bucket: number): string =>
 export const scratchKey = (redis: Redis, site: string, id: string): string =>
   key(redis, tag(site), 'scratch', id);
 
+/** A page has several keys, so a long path would weigh many times over. */
+const pageId = (page: string): string => hash('sha256', page, 'base64url').slice(0, 22);
+
 /** The keys of a site, or of one of its pages, for a date or for all time. */
 export class PeriodKeys {
   readonly tally: string;
 
   constructor(redis: Redis, site: string, period: string, page?: string) {
     this.tally =
-      page === undefined ? key(redis, tag(site), period) : key(redis, tag(site), period, 'page', page);
+      page === undefined
+        ? key(redis, tag(site), period)
+        : key(redis, tag(site), period, 'page', pageId(page));
   }
 
   sketch(kind: Kind): string {

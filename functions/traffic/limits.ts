@@ -6,6 +6,9 @@ export const MAX_TARGET_LENGTH = 8192;
 /** Pages whose totals one hit may ask for. */
 export const MAX_SHOWN_PAGES = 200;
 
+/** Visitors a day. A site that sets less saves memory, and keeps this much room for public hits. */
+export const DEFAULT_CAPACITY = 10_000;
+
 export const PAGES_PER_DAY = 10_000;
 
 /** Events fall in the years 1970 to 2099. */

@@ -1,4 +1,5 @@
 import { route } from '../../shared/http/route.ts';
+import { DEFAULT_CAPACITY } from './limits.ts';
 import { readingRoutes } from './routes/reading.ts';
 import { recordingRoutes } from './routes/recording.ts';
 import { requireSite } from './routes/resolve.ts';
@@ -18,7 +19,8 @@ export const routes = [
     body: settingsBody,
     reply: settingsReply,
     async handle({ params, body, idempotency }, services) {
-      const settings = { ...body, hitsPerDay: body.hitsPerDay ?? body.capacity * DEFAULT_HITS_PER_VISITOR };
+      const { hitsPerDay = Math.max(body.capacity, DEFAULT_CAPACITY) * DEFAULT_HITS_PER_VISITOR } = body;
+      const settings = { ...body, hitsPerDay };
       await saveSite(services, params.site, settings, idempotency);
       return settings;
     },

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { batch, date, instant, integer, name, text, timeZone } from '../../shared/http/fields.ts';
 import { canonicalAddress, isNetwork } from './address.ts';
-import { END_OF_TIME, MAX_EVENTS, MAX_SHOWN_PAGES, MAX_TARGET_LENGTH } from './limits.ts';
+import { DEFAULT_CAPACITY, END_OF_TIME, MAX_EVENTS, MAX_SHOWN_PAGES, MAX_TARGET_LENGTH } from './limits.ts';
 
 const MAX_CAPACITY = 10_000_000;
 const MAX_START = 10 ** 15;
@@ -30,7 +30,7 @@ const network = v.pipe(v.string(), v.check(isNetwork, 'must be an address or a r
 
 export const settingsBody = v.strictObject({
   timeZone,
-  capacity: v.optional(integer(1, MAX_CAPACITY), 10_000),
+  capacity: v.optional(integer(1, MAX_CAPACITY), DEFAULT_CAPACITY),
   origins: v.optional(batch(origin, 100), []),
   pageUniques: v.optional(v.boolean(), false),
   publicTotals: v.optional(v.boolean(), false),

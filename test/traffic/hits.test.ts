@@ -62,6 +62,12 @@ test('an IPv6 subscriber has one rate for all its addresses', async () => {
   expect(replies).toEqual([200, 200, 429, 200]);
 });
 
+test('a small capacity does not lower the hits that a day takes by default', async () => {
+  const site = await openSite(backend);
+  expect((await site.configure({ capacity: 1 })).body.hitsPerDay).toBe(1_000_000);
+  expect((await site.configure({ capacity: 50_000 })).body.hitsPerDay).toBe(5_000_000);
+});
+
 test('a site gets exactly its hits a day, which server events do not use up', async () => {
   const site = await openSite(backend, { hitsPerDay: 20, timeZone: 'Asia/Shanghai' });
   await site.send(crowd(100, 150));

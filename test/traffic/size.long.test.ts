@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { range, sum } from '../../shared/lists.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
-import { crowd, openSite, TODAY } from './site.ts';
+import { crowd, openSite, TODAY, view } from './site.ts';
 
 const backend = await useBackend();
 
@@ -25,3 +26,19 @@ testOnRealRedis(
     expect(Math.abs(uv / 115_000 - 1)).toBeLessThan(3 * 0.0081);
   },
 );
+
+testOnRealRedis('each day of a flood of the longest made-up paths takes under 20 MB', async () => {
+  const site = await openSite(backend, { pageUniques: true });
+  const usedBytes = async () =>
+    sum(
+      (await backend.onEveryNode(['INFO', 'memory'])).map((info) =>
+        Number(/used_memory:(\d+)/.exec(info)[1]),
+      ),
+    );
+  for (const date of ['2027-01-13', '2027-01-14', TODAY]) {
+    const before = await usedBytes();
+    const at = `${date}T12:00:00Z`;
+    await site.send(range(15_000).map((index) => view({ path: `/${date}/${index}`.padEnd(512, ':'), at })));
+    expect((await usedBytes()) - before).toBeLessThan(20e6);
+  }
+});
