@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import { Fault } from '../../shared/fault.ts';
 import { cancel, type Progress, type Remainder } from './match/cancel.ts';
 import { classify } from './match/classify.ts';
-import type { Comparison, Rules } from './match/comparison.ts';
-import { budgetOf, tooManyDifferences, withinHeap } from './match/limits.ts';
+import { type Comparison, type Rules, SIDES } from './match/comparison.ts';
+import { afterHolding, budgetOf, tooManyDifferences, withinHeap } from './match/limits.ts';
 import { RemoteSide } from './match/remote-side.ts';
 import type { Profile, SideName } from './profile.ts';
 import { sizeOf } from './read/bytes.ts';
@@ -27,7 +27,6 @@ export type Job = Record<SideName, Source[]> & {
 
 type Cancelled = Record<SideName, Remainder> & { rules: Rules; identities?: Set<string> };
 
-const SIDES = ['ours', 'theirs'] as const;
 /** Below this, a second thread takes longer to start than it saves. */
 const WORKER_BYTES = 2 * MIB;
 
@@ -63,7 +62,7 @@ const pushedTally = ({ name, label, tally }: PushedSource): SourceTally => ({
   control: 'none',
 });
 
-/** Two pushed sides arrive with their equal records cancelled already. */
+/** Two pushed sides whose equal records were cancelled before they came here. */
 async function cancelledInRedis(job: Job, ours: PushedSource, theirs: PushedSource): Promise<Cancelled> {
   const rules = rulesOf(job, []);
   const budget = budgetOf(job.memoryBytes);
@@ -87,9 +86,13 @@ async function cancelledInMemory(job: Job): Promise<Cancelled> {
   const helper = worthAThread ? { side: new RemoteSide(), takes: SIDES[ours < theirs ? 0 : 1] } : undefined;
   try {
     const inputs: Record<SideName, Input[]> = { ours: [], theirs: [] };
+    let { memoryBytes = Number.POSITIVE_INFINITY } = job;
+    const hold = (bytes: number, label: string): void => {
+      memoryBytes = afterHolding(memoryBytes, bytes, label);
+    };
     for (const side of SIDES) {
       for (const file of job[side].filter(isFile)) {
-        inputs[side].push(...(await open(file, readingOf(profile, side, file.name), shapeOf(profile))));
+        inputs[side].push(...(await open(file, readingOf(profile, side, file.name), shapeOf(profile), hold)));
       }
     }
     const rules = rulesOf(job, [...inputs.ours, ...inputs.theirs]);
@@ -98,7 +101,7 @@ async function cancelledInMemory(job: Job): Promise<Cancelled> {
     const plan = { shape: rules, date, timeZone: profile.timeZone ?? 'UTC' };
     // Only large input is worth loading node:v8 for.
     const budget =
-      ours + theirs > WORKER_BYTES ? await withinHeap(budgetOf(job.memoryBytes)) : budgetOf(job.memoryBytes);
+      ours + theirs > WORKER_BYTES ? await withinHeap(budgetOf(memoryBytes)) : budgetOf(memoryBytes);
     const task = { plan, comparesCurrency: rules.comparesCurrency, budget };
     const remainders = await cancel(inputs, task, helper, job.onProgress);
     for (const side of SIDES) {
@@ -128,7 +131,10 @@ export async function compare(job: Job): Promise<Comparison> {
     }
   }
   const [a, b, ...others] = [...job.ours, ...job.theirs];
-  const { ours, theirs, rules, identities } = await (isPushed(a!) && isPushed(b!) && others.length === 0
+  const { ours, theirs, rules, identities } = await (isPushed(a!) &&
+  isPushed(b!) &&
+  a.cancelled &&
+  others.length === 0
     ? cancelledInRedis(job, a, b)
     : cancelledInMemory(job));
   const { records, absent } = addTallies(ours.tallies);

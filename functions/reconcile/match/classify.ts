@@ -2,7 +2,7 @@ import type { SideName } from '../profile.ts';
 import { type Amount, amountOf, magnitude, NO_CURRENCY } from '../read/amount.ts';
 import { type Entry, identityOf, keyOf } from '../read/canonical.ts';
 import { own } from '../read/shape.ts';
-import type { Classified, Rules } from './comparison.ts';
+import { type Classified, type Rules, SIDES } from './comparison.ts';
 import { differingFields, signatureOf } from './fields.ts';
 
 /** Records of one key. Each step below takes what it can settle, and returns the rest. */
@@ -21,7 +21,7 @@ function among(
 ): Open {
   if (open.ours.length === 0 || open.theirs.length === 0) return open;
   const sets = new Map<unknown, Open>();
-  for (const side of ['ours', 'theirs'] as const) {
+  for (const side of SIDES) {
     for (const entry of open[side]) {
       const name = label(entry);
       if (!sets.has(name)) sets.set(name, { ours: [], theirs: [] });

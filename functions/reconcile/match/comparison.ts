@@ -2,6 +2,8 @@ import type { Profile, Reading, SideName } from '../profile.ts';
 import type { Entry, Shape } from '../read/canonical.ts';
 import type { SourceTally } from '../read/tally.ts';
 
+export const SIDES = ['ours', 'theirs'] as const;
+
 export const KINDS = ['onlyOurs', 'onlyTheirs', 'mismatch', 'duplicate'] as const;
 export type Kind = (typeof KINDS)[number];
 

@@ -1,6 +1,7 @@
 import type { Fault } from '../../../shared/fault.ts';
 import { tooLarge } from '../read/faults.ts';
 import { MIB } from '../read/limits.ts';
+import { grouped } from '../report/html.ts';
 
 /** A fingerprint and a place in the row index, with room for the join. */
 const BYTES_PER_RECORD = 20;
@@ -36,15 +37,20 @@ export async function withinHeap(budget: Budget): Promise<Budget> {
   };
 }
 
-const count = (number: number): string => number.toLocaleString('en-US');
+/** What is left of `memoryBytes` once an archive has taken its share. */
+export function afterHolding(memoryBytes: number, bytes: number, label: string): number {
+  if (memoryBytes - bytes > BASE_BYTES) return memoryBytes - bytes;
+  const sizes = `about ${Math.ceil(bytes / MIB)} MiB of memory, and this run has ${Math.floor((memoryBytes - BASE_BYTES) / MIB)} MiB left`;
+  throw tooLarge(`${label} needs ${sizes}. Give it as CSV, plain or gzip, or give the run more memory.`);
+}
 
 export const tooManyRecords = ({ records }: Budget): Fault =>
   tooLarge(
-    `A side has more than ${count(records)} records, the limit for the memory of this run. Give it more.`,
+    `A side has more than ${grouped(records)} records, the limit for the memory of this run. Give it more.`,
   );
 
 export const tooManyDifferences = ({ unsettled }: Budget): Fault =>
   tooLarge(
-    `More than the limit of ${count(unsettled)} records of a side are under keys that differ. ` +
+    `More than the limit of ${grouped(unsettled)} records of a side are under keys that differ. ` +
       'The key may be wrong, or a compared field may need a mapping: a run on the first rows of each file will show which.',
   );

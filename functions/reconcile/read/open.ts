@@ -75,13 +75,21 @@ async function openText(source: ByteSource, first: Buffer, reading: Reading, sha
   return { ...input, layout: { format: 'jsonl', dialect, header, title: '', start: 0, line: 1 } };
 }
 
+/** Is told, beforehand, of memory that a file will take, and may refuse it by throwing. */
+export type Hold = (bytes: number, label: string) => void;
+
 /** Opens a file of any kind. An archive may hold several inputs. */
-export async function open(source: ByteSource, reading: Reading, shape: Shape): Promise<Input[]> {
+export async function open(
+  source: ByteSource,
+  reading: Reading,
+  shape: Shape,
+  hold: Hold = () => {},
+): Promise<Input[]> {
   sizeOf(source);
   const first = await headOf(chunksOf(source), HEAD_BYTES);
   const magic = first.toString('hex', 0, 4);
   if (magic === '504b0304' || magic === '504b0506')
-    return (await import('./zip.ts')).openZip(source, reading, shape);
+    return (await import('./zip.ts')).openZip(source, reading, shape, hold);
   if (magic === 'd0cf11e0') {
     throw badFile(
       source.label,

@@ -14,10 +14,13 @@ import {
   MAX_ZIP_MEMBERS,
   MIB,
 } from './limits.ts';
-import { type Input, open } from './open.ts';
+import { type Hold, type Input, open } from './open.ts';
 import type { ByteSource, StreamSource } from './source.ts';
 
 type Member = StreamSource & { fileName: string };
+
+/** The memory that reading a workbook takes, for each byte of its XML. */
+const WORKBOOK_GROWTH = 10;
 
 /** Archives within archives go one level deep: far enough for a zipped workbook. */
 const depths = new WeakMap<ByteSource, number>();
@@ -69,12 +72,19 @@ async function membersOf(archive: ByteSource, bytes: Buffer): Promise<Member[]> 
 }
 
 /** Opens each file of an archive, or the sheet of a workbook. */
-export async function openZip(archive: ByteSource, reading: Reading, shape: Shape): Promise<Input[]> {
+export async function openZip(
+  archive: ByteSource,
+  reading: Reading,
+  shape: Shape,
+  hold: Hold,
+): Promise<Input[]> {
   const { label } = archive;
   if (sizeOf(archive) > MAX_ZIP_BYTES)
     throw tooLarge(
       `${label} is past the limit of ${MAX_ZIP_BYTES / MIB} MiB for a zip file. Unpack it first.`,
     );
+  // Its chunks, and then their copy in one piece.
+  hold(2 * sizeOf(archive), label);
   const bytes = await headOf(chunksOf(archive), MAX_ZIP_BYTES);
   const members = await membersOf(archive, bytes);
   const expanded = members.reduce((sum, { size }) => sum + size, 0);
@@ -85,6 +95,7 @@ export async function openZip(archive: ByteSource, reading: Reading, shape: Shap
       throw tooLarge(
         `${label} expands past the limit of ${MAX_WORKBOOK_BYTES / MIB} MiB for a workbook. Save it as CSV.`,
       );
+    hold(WORKBOOK_GROWTH * expanded, label);
     return [await (await import('./xlsx.ts')).openWorkbook(archive, bytes, members, reading, shape)];
   }
   if (depths.has(archive))
@@ -96,7 +107,7 @@ export async function openZip(archive: ByteSource, reading: Reading, shape: Shap
   for (const file of files.sort((a, b) => a.fileName.localeCompare(b.fileName, 'en', { numeric: true }))) {
     try {
       depths.set(file, 1);
-      inputs.push(...(await open(file, reading, shape)));
+      inputs.push(...(await open(file, reading, shape, hold)));
     } catch (error) {
       // Alipay's archive always has a summary beside the bill.
       if (!(error instanceof Fault) || error.details.report !== ALIPAY_SUMMARY) throw error;

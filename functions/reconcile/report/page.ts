@@ -1,5 +1,5 @@
 import { type Html, html } from '../../../shared/html.ts';
-import { type Comparison, type Difference, KINDS, type Rules } from '../match/comparison.ts';
+import { type Comparison, type Difference, KINDS, type Rules, SIDES } from '../match/comparison.ts';
 import { differingFields, valuesOf } from '../match/fields.ts';
 import { type Amount, magnitude, moneyText, NO_CURRENCY } from '../read/amount.ts';
 import { cellsOf, type Entry } from '../read/canonical.ts';
@@ -91,7 +91,7 @@ function totals({ proof }: Summary): Html {
 }
 
 function sources(summary: Summary): Html {
-  const rows = (['ours', 'theirs'] as const).flatMap((side) =>
+  const rows = SIDES.flatMap((side) =>
     summary[side].sources.map((source) => [
       side === 'ours' ? 'Ours' : 'Theirs',
       source.label,

@@ -1,5 +1,5 @@
 import { Fault } from '../../../shared/fault.ts';
-import type { Comparison } from '../match/comparison.ts';
+import { type Comparison, SIDES } from '../match/comparison.ts';
 import type { SideName } from '../profile.ts';
 import { moneyText, NO_CURRENCY, Sums } from '../read/amount.ts';
 import { type Entry, worth } from '../read/canonical.ts';
@@ -44,7 +44,7 @@ export function prove({
     list(carried ? sums.carried : sums.differences, 'ours', ours);
     list(carried ? sums.carried : sums.differences, 'theirs', theirs);
   }
-  for (const side of ['ours', 'theirs'] as const) {
+  for (const side of SIDES) {
     for (const [currency, total] of new Sums().addTotals(tallies[side].totals))
       sums[side].add(column(currency), total);
 

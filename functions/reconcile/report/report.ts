@@ -30,12 +30,29 @@ export async function writeReport(
     ...(settlements.length > 0 && { settled: settlementSheet(settlements, rules) }),
   });
 
+  await writeFiles(sink, {
+    sheets,
+    page: reportPage(comparison, summary, title, notes),
+    summary,
+    xlsx: options.xlsx,
+  });
+  return summary;
+}
+
+/** A sheet's rows can be read once, so `sheets` makes them anew for the workbook. */
+type Files = Pick<ReportOptions, 'xlsx'> & {
+  sheets: () => Record<string, Sheet>;
+  page: string;
+  summary: object;
+};
+
+/** Writes the files of any report, the summary last. */
+export async function writeFiles(sink: Sink, { sheets, page, summary, xlsx }: Files): Promise<void> {
   for (const [name, sheet] of Object.entries(sheets())) await sink(`${name}.csv`, CSV_TYPE, csv(sheet));
-  await sink('report.html', HTML_TYPE, [reportPage(comparison, summary, title, notes)]);
-  if (options.xlsx) {
+  await sink('report.html', HTML_TYPE, [page]);
+  if (xlsx) {
     const { workbook, XLSX_TYPE } = await import('./xlsx.ts');
     await sink('report.xlsx', XLSX_TYPE, [await workbook(sheets())]);
   }
   await sink('summary.json', 'application/json', [`${JSON.stringify(summary, null, 2)}\n`]);
-  return summary;
 }

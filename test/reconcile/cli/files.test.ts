@@ -1,23 +1,19 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { buildCli } from '../../../infra/build/cli.ts';
 import { SHAPES, writeOrders } from '../../bench/support/order-files.ts';
 import { planted } from '../../bench/support/orders.ts';
+import { tallyset } from '../../support/cli.ts';
 import { rows } from '../match/run.ts';
 import { alipayBill, gb18030, wechatBill, zip } from '../read/statements.ts';
 
-// Outside the checkout, so that the bundle can lean on no node_modules.
 const folder = mkdtempSync(join(tmpdir(), 'tallyset-'));
 afterAll(() => rmSync(folder, { recursive: true }));
-const cli = await buildCli(join(folder, 'cli'));
 const manual = readFileSync(new URL('../../../docs/reconcile-files.md', import.meta.url), 'utf8');
 const order = (order_no, cents) => [{ order_no, outer_order_no: `42${order_no}`, cents }];
 
 const FILES = {
-  'package.json': '{"type":"module"}',
   'a.csv': rows('1,20 / 2,63', 'id,sum'),
   'b.csv': rows('2,63 / 1,20.01', 'id,sum'),
   'orders.tsv':
@@ -30,11 +26,10 @@ const FILES = {
 };
 for (const [name, content] of Object.entries(FILES)) writeFileSync(join(folder, name), content);
 
-const tallyset = (line, input) =>
-  spawnSync(process.execPath, [cli, ...line.split(' ')], { cwd: folder, encoding: 'utf8', input });
+const run = (line, input) => tallyset(line.split(' '), { cwd: folder, input });
 
-test('exits 1 for differences, with a report in a new folder', () => {
-  const { status, stdout, stderr } = tallyset('reconcile a.csv b.csv --key id --amount sum');
+test('exits 1 for differences, with a report in a new folder', async () => {
+  const { status, stdout, stderr } = await run('reconcile a.csv b.csv --key id --amount sum');
   expect([status, stdout]).toEqual([1, expect.stringContaining('1 difference; 1 matched')]);
   expect(readdirSync(join(folder, /Report: (reports\/.*)\//.exec(stderr)[1]))).toEqual([
     'differences.csv',
@@ -43,19 +38,19 @@ test('exits 1 for differences, with a report in a new folder', () => {
   ]);
 });
 
-test('exits 0 for none, prints the summary alone, and leaves nothing stale in --out', () => {
-  const { status, stdout } = tallyset(
+test('exits 0 for none, prints the summary alone, and leaves nothing stale in --out', async () => {
+  const { status, stdout } = await run(
     'reconcile - b.csv --key id --amount sum --tolerance 0.01 --xlsx --json --out out',
     FILES['a.csv'],
   );
   expect([status, stdout]).toEqual([0, readFileSync(join(folder, 'out/summary.json'), 'utf8')]);
   expect(readdirSync(join(folder, 'out'))).toHaveLength(5);
-  tallyset('reconcile a.csv a.csv --key id --amount sum --out out');
+  await run('reconcile a.csv a.csv --key id --amount sum --out out');
   expect(readdirSync(join(folder, 'out'))).toHaveLength(3);
 });
 
-test("runs the manual's profile on two providers", () => {
-  const { stdout } = tallyset(
+test("runs the manual's profile on two providers", async () => {
+  const { stdout } = await run(
     'reconcile orders.tsv alipay=alipay.zip wechat.csv --profile shop.json --date 2027-01-01 --json',
   );
   expect(JSON.parse(stdout)).toMatchObject({
@@ -65,14 +60,14 @@ test("runs the manual's profile on two providers", () => {
   });
 });
 
-test('inspect prints one side and its control', () => {
-  expect(JSON.parse(tallyset('inspect wechat.csv --json').stdout)).toMatchObject({
+test('inspect prints one side and its control', async () => {
+  expect(JSON.parse((await run('inspect wechat.csv --json')).stdout)).toMatchObject({
     format: 'wechat',
     records: 1,
     totals: { CNY: '10.00' },
     control: 'passed',
   });
-  expect(JSON.parse(tallyset('inspect a.csv --json').stdout)).toMatchObject({
+  expect(JSON.parse((await run('inspect a.csv --json')).stdout)).toMatchObject({
     records: 2,
     control: 'none',
     columns: ['id', 'sum'],
@@ -86,8 +81,8 @@ test.each([
   ['reconcile a.csv b.csv --profile typo.json', /"ours.column": there is no such setting/],
   ['reconcile orders.tsv wechat.csv --profile shop.json', /lacks its source "alipay"/],
   ['reconcile wechat.csv short.csv', /short.csv: .*总交易单数/],
-])('%s exits 2 and writes no report', (line, message) => {
-  const { status, stdout, stderr } = tallyset(`${line} --out failed`);
+])('%s exits 2 and writes no report', async (line, message) => {
+  const { status, stdout, stderr } = await run(`${line} --out failed`);
   expect([status, stdout, stderr, existsSync(join(folder, 'failed'))]).toEqual([
     2,
     '',
@@ -98,6 +93,6 @@ test.each([
 
 test('the bundle finds its worker', async () => {
   for (const side of ['ours', 'theirs']) await writeOrders(folder, SHAPES.plain, 40_000, side);
-  const { differences } = JSON.parse(tallyset('reconcile ours.csv theirs.csv --json').stdout);
+  const { differences } = JSON.parse((await run('reconcile ours.csv theirs.csv --json')).stdout);
   expect(Object.values(differences).reduce((sum, count) => sum + count)).toBe(planted(40_000));
 });

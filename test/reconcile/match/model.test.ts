@@ -87,6 +87,14 @@ test('files, pushed records and a naive model agree, in any order of rows', asyn
   await fc.assert(property, { seed: 3, numRuns: 100 });
 });
 
+test('two whole pushed sides that agree do not count as differing', async () => {
+  const records = Array.from({ length: 900 }, (_, at) => ({ order_no: `K${at}`, amount: '1', status: '' }));
+  const job = { memoryBytes: 130 * 2 ** 20 };
+  expect((await reconcile(pushed(records, 'ours'), pushed(records, 'theirs'), profile, job)).matched).toBe(
+    900,
+  );
+});
+
 test('a pushed record is refused as a row would be', () => {
   const push = (record) => () =>
     canonicalRecords([{ order_no: 'A', amount: '1', status: '' }, record], profile, 'ours', undefined);

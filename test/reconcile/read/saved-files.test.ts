@@ -166,6 +166,14 @@ describe('limits', () => {
     await expect(reconcile(zip({ 'a.csv': CLEAN }, 10), CLEAN)).rejects.toThrow(/damaged/);
   });
 
+  test('an archive that cannot fit in memory is refused before it is read', async () => {
+    const source = endless(zip({ 'a.csv': CLEAN }), Buffer.alloc(65_536), 2 ** 29);
+    await expect(reconcile(source, CLEAN, {}, { memoryBytes: 2 ** 30 })).rejects.toThrow(
+      /needs about 1024 MiB of memory, and this run has 896/,
+    );
+    expect(source.given).toBeLessThan(3e5);
+  });
+
   test('a workbook with one far cell is refused', async () => {
     const far = zip({
       'xl/workbook.xml': '',
