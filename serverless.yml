@@ -54,7 +54,7 @@ functions:
       <<: *apiKeys
       REDIS_URL: ${secret:REDIS_URL}
     events:
-      - httpApi: '*'
+      - httpApi: "*"
 
   reconcile:
     handler: dist/functions/reconcile/handler.handler

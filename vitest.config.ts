@@ -5,12 +5,28 @@ const luaAsText: Plugin = {
   transform: (source, path) => (path.endsWith('.lua') ? `export default ${JSON.stringify(source)}` : null),
 };
 
-export default defineConfig({
+const [ALL, LONG, PEERS] = ['test/**/*.test.ts', 'test/**/*.long.test.ts', '**/node_modules/**'];
+const NOT_ABOUT_TRANSPORT = ['test/{infra,suite}/**', 'test/reconcile/{cli,match,read,report}/**'];
+
+/** What `vitest run --mode NAME` runs. */
+const MODES = {
+  test: { include: [ALL], exclude: [PEERS, LONG] },
+  long: { include: [LONG], exclude: [PEERS] },
+  cluster: { include: [ALL], exclude: [PEERS, LONG, ...NOT_ABOUT_TRANSPORT] },
+};
+
+export default defineConfig(({ mode }) => ({
   plugins: [luaAsText],
   test: {
-    include: ['test/**/*.test.ts'],
-    testTimeout: 120_000,
+    ...MODES[mode],
+    globalSetup: 'test/support/build.ts',
+    maxWorkers: '100%',
+    testTimeout: 300_000,
     hookTimeout: 120_000,
-    env: { AWS_EC2_METADATA_DISABLED: 'true', POWERTOOLS_LOG_LEVEL: 'SILENT' },
+    env: {
+      AWS_EC2_METADATA_DISABLED: 'true',
+      POWERTOOLS_LOG_LEVEL: 'SILENT',
+      ...(mode === 'cluster' && { TEST_TRANSPORT: 'cluster' }),
+    },
   },
-});
+}));

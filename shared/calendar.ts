@@ -9,7 +9,7 @@ export const DAY_MS = 24 * HOUR_MS;
 /** Days since 1970-01-01. */
 export const dayNumber = (date: string): number => Date.parse(date) / DAY_MS;
 
-export const dateOfDayNumber = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
+const dateOfDayNumber = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
 
 export const addDays = (date: string, days: number): string => dateOfDayNumber(dayNumber(date) + days);
 

@@ -25,11 +25,8 @@ function tools(): Tools {
 }
 
 /** Log no bodies, no users' ids and no addresses. */
-export const logger = {
-  warn: (message: string, fields: Record<string, unknown> = {}): void => tools().logger.warn(message, fields),
-  error: (message: string, fields: Record<string, unknown> = {}): void =>
-    tools().logger.error(message, fields),
-};
+export const warn = (message: string, fields: Record<string, unknown>): void =>
+  tools().logger.warn(message, fields);
 
 /** What is safe to log of an error. A foreign error's message may quote users' data, so only its origin is kept. */
 export function describeError(error: unknown): Record<string, unknown> {

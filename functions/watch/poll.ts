@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { logger } from '../../shared/telemetry.ts';
+import { warn } from '../../shared/telemetry.ts';
 import { deliver } from './delivery.ts';
 import { eraseDeleted } from './erase.ts';
 import { takeTurn } from './pass.ts';
@@ -88,7 +88,7 @@ export async function poll(services: WatchServices, only?: string): Promise<void
   };
   const watches = (await listWatches(services)).filter(({ name, id, prefix }) => {
     const refusal = refusalOf(services, prefix);
-    if (refusal) logger.warn('watch not polled', { watchId: id, refusal });
+    if (refusal) warn('watch not polled', { watchId: id, refusal });
     return !refusal && (only ?? name) === name;
   });
   const tasks = watches.map((watch) => pollWatch(invocation, watch));

@@ -3,7 +3,7 @@ import { Fault } from '../../shared/fault.ts';
 import { integer, integerText } from '../../shared/http/fields.ts';
 import { list, pageQuery, toList } from '../../shared/http/paging.ts';
 import { route } from '../../shared/http/route.ts';
-import { describeError, logger } from '../../shared/telemetry.ts';
+import { describeError, warn } from '../../shared/telemetry.ts';
 import { MAX_WATCHES } from './limits.ts';
 import { readChanges } from './log.ts';
 import { scan } from './scan.ts';
@@ -68,9 +68,7 @@ export const routes = [
       }
       // The schedule could be a minute away. It still comes if this fails.
       if (body.intervalSeconds < 60) {
-        await services
-          .startPolling?.(name)
-          .catch((error) => logger.warn('job not started', describeError(error)));
+        await services.startPolling?.(name).catch((error) => warn('job not started', describeError(error)));
       }
       return describe(result.watch);
     },

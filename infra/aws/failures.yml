@@ -33,7 +33,7 @@ Resources:
       Namespace: Tallyset
       MetricName: Faults
       Dimensions:
-        - { Name: service, Value: '${self:service}-${sls:stage}-reconcile-job' }
+        - { Name: service, Value: "${self:service}-${sls:stage}-reconcile-job" }
       Statistic: Sum
       Period: 300
       EvaluationPeriods: 1
