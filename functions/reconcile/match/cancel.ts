@@ -14,7 +14,7 @@ export type Progress = { stage: 'reading' | 'comparing'; records: number; estima
 /** What is left of a side once equal records have cancelled, beside the tally of all that it had. */
 export type Remainder = { entries: Entry[]; tallies: SourceTally[] };
 
-const FLOOD = 200_000;
+const MANY_KEYS = 50_000;
 
 export const rowsOf = (inputs: Input[]): number =>
   inputs.reduce((sum, input) => sum + input.estimatedRows, 0);
@@ -73,8 +73,8 @@ export async function cancel(
   tags.set(halves.theirs, halves.ours.length);
   if (tags.length > 2 * budget.unsettled) throw tooManyDifferences(budget);
   const recalled = await onBoth((name) => sides[name].recall(tags));
-  // After a flood of differences, the helper's memory is given back before the entries take theirs.
-  if (tags.length > FLOOD) await helper?.side.close();
+  // With many differences, the helper's memory is given back before the entries take theirs.
+  if (tags.length > MANY_KEYS) await helper?.side.close();
   const remainderOf = (name: SideName): Remainder => ({
     entries: ([] as Entry[]).concat(
       ...recalled[name].map(({ source, texts, lines }) =>
