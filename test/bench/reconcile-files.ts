@@ -120,6 +120,7 @@ const CASES = {
   narrow: shaped('3 short columns', 'narrow'),
   notes: shaped('free text with quotes and line breaks', 'notes'),
   semicolons: shaped('semicolons and decimal commas', 'semicolons'),
+  thousands: shaped('quoted amounts with thousands separators', 'thousands'),
   wechat: () => bill('1M, WeChat bill', 'wechat'),
   alipay: () => bill('1M, Alipay bill in its zip', 'alipay.zip'),
   async small() {

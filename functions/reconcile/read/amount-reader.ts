@@ -6,7 +6,9 @@ import { type Cells, type Column, spanOf, type Table } from './table.ts';
 
 const MICROS_PER_UNIT = Int32Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
 
-/** Reads rows of the form `-123.45` up to the first of another form, which it returns. */
+const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
+
+/** Reads rows of the form `-123.45` or `1,234.50` up to the first of another form, which it returns. */
 function readPlain(
   { bytes, spans, firsts, column }: Cells,
   micros: Float64Array,
@@ -15,6 +17,8 @@ function readPlain(
   mark: number,
   required: boolean,
 ): number {
+  // Of the point and the comma, the one that is not the decimal mark.
+  const separator = mark < 0 ? -1 : 0x2e + 0x2c - mark;
   for (let row = from; row < count; row++) {
     const span = spanOf(firsts, column, row);
     let at = spans[span]!;
@@ -22,13 +26,22 @@ function readPlain(
     const negative = bytes[at] === 0x2d && at < end;
     if (negative) at++;
     if (at === end && (required || negative)) return row;
+    const start = at;
     let whole = 0;
     let byte = 0;
     // Nine digits fit an integer, and with six decimals a double.
     for (const stop = Math.min(end, at + 9); at < stop; at++) {
       byte = bytes[at]!;
-      if (byte < 0x30 || byte > 0x39) break;
+      if (!isDigit(byte)) break;
       whole = (Math.imul(whole, 10) + byte - 0x30) | 0;
+    }
+    const mayGroup = at - start <= 3 && whole !== 0 && bytes[start] !== 0x30;
+    for (; byte === separator && mayGroup && whole < 1e6 && at + 4 <= end; byte = bytes[at]!) {
+      const stop = at + 4;
+      for (at++; at < stop; at++) {
+        if (!isDigit(bytes[at]!)) return row;
+        whole = (Math.imul(whole, 10) + bytes[at]! - 0x30) | 0;
+      }
     }
     let fraction = 0;
     if (at < end) {
@@ -36,7 +49,7 @@ function readPlain(
       if (byte !== mark || decimals < 1 || decimals > 6) return row;
       for (at++; at < end; at++) {
         byte = bytes[at]!;
-        if (byte < 0x30 || byte > 0x39) return row;
+        if (!isDigit(byte)) return row;
         fraction = (Math.imul(fraction, 10) + byte - 0x30) | 0;
       }
       fraction = Math.imul(fraction, MICROS_PER_UNIT[decimals]!);

@@ -46,13 +46,29 @@ export const jsonFields = (bytes: Buffer, label: string): string[] => [
   ),
 ];
 
+/** A JSON string without escapes, or a number, is already a cell of CSV. */
+const PLAIN_VALUE = String.raw` ?(?:("[^"\\\0-\x1f]*"|-?(?:0|[1-9]\d*)(?:\.\d+)?)|null)`;
+const MAX_PLAIN_FIELDS = 200;
+
+/** Matches the usual line, which has plain values for all of `fields` in their order and needs no parsing. */
+function usualLine(fields: string[]): RegExp | undefined {
+  if (fields.length > MAX_PLAIN_FIELDS) return undefined;
+  const members = fields.map(
+    (field) => `${JSON.stringify(field).replace(/[^\w\s]/g, '\\$&')}:${PLAIN_VALUE}`,
+  );
+  return new RegExp(`^\\{${members.join(', ?')}\\}$`);
+}
+
 /** JSON Lines as comma-separated rows, one for each line. */
 export async function* jsonRows(chunks: Chunks, fields: string[], label: string): AsyncGenerator<Uint8Array> {
   const place = { label, unit: 'line' } as const;
   const columns = new Map(fields.map((field, index) => [field, index]));
+  const usual = usualLine(fields);
   let line = 0;
   const row = (text: string): string => {
     line++;
+    const plain = usual?.exec(text);
+    if (plain) return `${plain.slice(1).join()}\n`;
     const cells = fields.map(() => '');
     const object = text ? objectOn(text, label, line) : {};
     for (const field in object) {

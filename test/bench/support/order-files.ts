@@ -49,6 +49,13 @@ export const SHAPES = {
     line: (cells) => `${cells.join(';')}\r\n`,
     options: ", delim = ';', decimal_separator = ','",
   },
+  thousands: {
+    columns: {
+      ...SIX,
+      amount: ['DECIMAL(18,2)', (order) => `"${yuan(13 * order.cents).replace(/\B(?=(\d{3})+\.)/g, ',')}"`],
+    },
+    options: ", thousands = ','",
+  },
   strangers: { columns: { ...SIX, order_no: ['VARCHAR', (order, side) => `${side[0]}${order.order_no}`] } },
 };
 
