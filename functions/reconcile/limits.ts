@@ -29,4 +29,3 @@ export const MAX_DECISION_IDS = 1000;
 export const MAX_UNARCHIVED_DECISIONS = 1000;
 
 /** A limit as messages give it. */
-export const figure = (count: number): string => count.toLocaleString('en-US');

@@ -1,3 +1,4 @@
+import { SIDES } from './match/comparison.ts';
 import type { Profile, SideName } from './profile.ts';
 import type { StoredProfile } from './profiles.ts';
 
@@ -6,8 +7,6 @@ export type Slot = { side: SideName; name: string };
 
 /** One source of one day. */
 export type Target = { profile: StoredProfile; date: string; slot: Slot };
-
-export const SIDES = ['ours', 'theirs'] as const;
 
 export const slotsOf = (profile: Profile): Slot[] =>
   SIDES.flatMap((side) => {

@@ -1,6 +1,6 @@
 import type { Progress } from '../../functions/reconcile/match/cancel.ts';
+import { grouped } from '../../functions/reconcile/read/amount.ts';
 import type { SourceTally } from '../../functions/reconcile/read/tally.ts';
-import { grouped } from '../../functions/reconcile/report/html.ts';
 import { countDifferences, type Summary } from '../../functions/reconcile/report/summary.ts';
 import {
   counted,

@@ -3,7 +3,6 @@ import type { Redis } from '../../../shared/redis/redis.ts';
 import type { Command } from '../../../shared/redis/transport.ts';
 import { remainderKey } from '../keys.ts';
 import {
-  figure,
   MAX_DAY_DIFFERENCES,
   MAX_DIFFERENCE_BYTES,
   MAX_KEY_DIFFERENCES,
@@ -11,6 +10,7 @@ import {
 } from '../limits.ts';
 import type { Comparison } from '../match/comparison.ts';
 import type { StoredProfile } from '../profiles.ts';
+import { grouped } from '../read/amount.ts';
 import { type Change, changeOf, readHistories } from './changes.ts';
 import { derive } from './clearing.ts';
 import { keyDigestOfId, pendingFrom, type Recorded, statusOf } from './difference.ts';
@@ -21,7 +21,7 @@ export type Carried = { outcome: 'carried'; changes: Change[] } | { outcome: 'fl
 
 const flood = (cause: string, limit: number): Carried => ({
   outcome: 'flood',
-  reason: `The ledger was left alone, because ${cause} the limit of ${figure(limit)}. Is a file or the key wrong?`,
+  reason: `The ledger was left alone, because ${cause} the limit of ${grouped(limit)}. Is a file or the key wrong?`,
 });
 
 function floodAmong(changes: Change[], ledgerSize: number): Carried | undefined {

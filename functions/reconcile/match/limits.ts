@@ -1,7 +1,7 @@
 import type { Fault } from '../../../shared/fault.ts';
+import { grouped } from '../read/amount.ts';
 import { tooLarge } from '../read/faults.ts';
 import { MIB } from '../read/limits.ts';
-import { grouped } from '../report/html.ts';
 
 /** A fingerprint and a place in the row index, with room for the join. */
 const BYTES_PER_RECORD = 20;

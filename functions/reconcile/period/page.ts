@@ -1,7 +1,7 @@
 import { type Html, html } from '../../../shared/html.ts';
 import type { Listed } from '../ledger/difference.ts';
-import { NO_CURRENCY } from '../read/amount.ts';
-import { grouped, page, searchable, table } from '../report/html.ts';
+import { grouped, NO_CURRENCY } from '../read/amount.ts';
+import { page, searchable, table } from '../report/html.ts';
 import { KIND_NAMES, totalsText } from '../report/words.ts';
 import { BALANCE, type Day, type PeriodSummary, STANDINGS, type Standing } from './summary.ts';
 import { isSettled, periodVerdict, periodWarnings, STANDING_NAMES } from './words.ts';

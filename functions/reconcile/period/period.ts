@@ -4,8 +4,8 @@ import { runKey, unfinishedKey } from '../keys.ts';
 import type { Listed } from '../ledger/difference.ts';
 import { listDifferences } from '../ledger/list.ts';
 import type { StoredProfile } from '../profiles.ts';
-import { CSV_TYPE, csv, type Sheet } from '../report/csv.ts';
-import { HTML_TYPE } from '../report/html.ts';
+import type { Sheet } from '../report/csv.ts';
+import { writeFiles } from '../report/report.ts';
 import { countDifferences, type Summary } from '../report/summary.ts';
 import { publish } from '../runs/reports.ts';
 import { type Outcome, parsed, periodName, type Report } from '../runs/state.ts';
@@ -75,13 +75,8 @@ export async function runPeriod(
   });
 
   return publish(services, profile.name, periodName(from, to), async (sink) => {
-    for (const [name, sheet] of Object.entries(sheets())) await sink(`${name}.csv`, CSV_TYPE, csv(sheet));
-    await sink('report.html', HTML_TYPE, [periodPage(profile.name, summary, days, standings)]);
-    if (profile.settings.xlsx) {
-      const { workbook, XLSX_TYPE } = await import('../report/xlsx.ts');
-      await sink('report.xlsx', XLSX_TYPE, [await workbook(sheets())]);
-    }
-    await sink('summary.json', 'application/json', [`${JSON.stringify(summary, null, 2)}\n`]);
+    const page = periodPage(profile.name, summary, days, standings);
+    await writeFiles(sink, { sheets, page, summary, xlsx: profile.settings.xlsx });
     return summary;
   });
 }

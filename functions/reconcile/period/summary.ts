@@ -1,12 +1,12 @@
 import { Fault } from '../../../shared/fault.ts';
 import { sum } from '../../../shared/lists.ts';
 import type { Listed } from '../ledger/difference.ts';
-import { KINDS, type Kind } from '../match/comparison.ts';
+import { KINDS, type Kind, SIDES } from '../match/comparison.ts';
 import type { SideName } from '../profile.ts';
 import { type Amount, amountOf, moneyText, NO_CURRENCY, Sums, type Totals } from '../read/amount.ts';
 import { addTallies } from '../read/tally.ts';
 import type { Summary } from '../report/summary.ts';
-import { labelOf, SIDES } from '../slots.ts';
+import { labelOf } from '../slots.ts';
 
 /** Where a difference stands at the end of a period. Together they explain the gap between its totals. */
 export const STANDINGS = ['open', 'resolved', 'carriedIn', 'carriedOut', 'cleared'] as const;

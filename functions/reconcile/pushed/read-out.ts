@@ -2,7 +2,8 @@ import { Fault } from '../../../shared/fault.ts';
 import { chunks, sum } from '../../../shared/lists.ts';
 import { pairs, type Redis } from '../../../shared/redis/redis.ts';
 import { type BucketPart, batchesKey, bucketKey, type Lane } from '../keys.ts';
-import { figure, MAX_BATCHES } from '../limits.ts';
+import { MAX_BATCHES } from '../limits.ts';
+import { grouped } from '../read/amount.ts';
 import type { PushedSource } from '../read/source.ts';
 import { addTallies, type Tally } from '../read/tally.ts';
 import { labelOf } from '../slots.ts';
@@ -17,7 +18,7 @@ const incomplete = (pushed: Pushed, found: number): Fault =>
   new Fault(
     'unavailable',
     'records_incomplete',
-    `${labelOf(pushed)} should have ${figure(pushed.stored)} pushed records in Redis, and has ${figure(found)} intact. ` +
+    `${labelOf(pushed)} should have ${grouped(pushed.stored)} pushed records in Redis, and has ${grouped(found)} intact. ` +
       'Repeat any batch that failed, with its Idempotency-Key, or empty the side and push it again.',
   );
 

@@ -50,6 +50,10 @@ export function padded(decimal: string, currency: string): string {
 
 export const moneyText = (amount: Amount, currency: string): string => padded(decimalText(amount), currency);
 
+/** Groups the thousands of a count or of exact decimal text. */
+export const grouped = (figure: string | number): string =>
+  String(figure).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+
 /** Exact sums, kept apart by currency. */
 export class Sums extends Map<string, Amount> {
   add(currency: string, amount: Amount): this {

@@ -1,9 +1,5 @@
 import { type Content, Html, html } from '../../../shared/html.ts';
 
-/** Groups the thousands of a count or of exact decimal text. */
-export const grouped = (figure: string | number): string =>
-  String(figure).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
-
 /** A table. A heading that starts with `#` marks a column of figures. */
 export function table(headings: string[], rows: Content[][]): Html {
   const align = headings.map((heading) => new Html(heading.startsWith('#') ? ' class="figure"' : ''));

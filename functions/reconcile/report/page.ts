@@ -1,9 +1,9 @@
 import { type Html, html } from '../../../shared/html.ts';
 import { type Comparison, type Difference, KINDS, type Rules, SIDES } from '../match/comparison.ts';
 import { differingFields, valuesOf } from '../match/fields.ts';
-import { type Amount, magnitude, moneyText, NO_CURRENCY } from '../read/amount.ts';
+import { type Amount, grouped, magnitude, moneyText, NO_CURRENCY } from '../read/amount.ts';
 import { cellsOf, type Entry } from '../read/canonical.ts';
-import { grouped, page, searchable, table } from './html.ts';
+import { page, searchable, table } from './html.ts';
 import type { Balance } from './proof.ts';
 import { currencyOf, keyText, stakeOf } from './sheets.ts';
 import { countDifferences, type Summary } from './summary.ts';

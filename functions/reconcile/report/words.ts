@@ -1,7 +1,7 @@
 import type { Kind } from '../match/comparison.ts';
 import type { Totals } from '../read/amount.ts';
+import { grouped } from '../read/amount.ts';
 import type { SourceTally } from '../read/tally.ts';
-import { grouped } from './html.ts';
 import { countDifferences, type Summary } from './summary.ts';
 
 // What the page and the command line both say.

@@ -3,17 +3,13 @@ import { Fault, type FaultKind } from '../../../shared/fault.ts';
 import { batch, integer, name } from '../../../shared/http/fields.ts';
 import { route } from '../../../shared/http/route.ts';
 import type { Services } from '../../../shared/services.ts';
-import {
-  figure,
-  MAX_BATCH_RECORDS,
-  MAX_BATCHES,
-  MAX_PUSHED_RECORDS,
-  MAX_RECORD_CHARACTERS,
-} from '../limits.ts';
+import { MAX_BATCH_RECORDS, MAX_BATCHES, MAX_PUSHED_RECORDS, MAX_RECORD_CHARACTERS } from '../limits.ts';
+import { SIDES } from '../match/comparison.ts';
 import { type SideName, sourceNameSchema } from '../profile.ts';
 import { emptySource, type PushOutcome, pushRecords, sealSource } from '../pushed/push.ts';
+import { grouped } from '../read/amount.ts';
 import type { ApiServices } from '../services.ts';
-import { SIDES, slotsOf, type Target } from '../slots.ts';
+import { slotsOf, type Target } from '../slots.ts';
 import { NO_TRADES } from '../storage/paths.ts';
 import { LINK_SECONDS } from '../storage/signed.ts';
 import { markNoTrades, removeFile, uploadLink } from '../storage/uploads.ts';
@@ -49,12 +45,12 @@ const REFUSALS: Record<Exclude<PushOutcome, 'pushed'>, [FaultKind, code: string,
   full: [
     'tooLarge',
     'too_many_records',
-    `A source takes ${figure(MAX_PUSHED_RECORDS)} records and a day ${figure(MAX_BATCHES)} batches. Upload a file instead.`,
+    `A source takes ${grouped(MAX_PUSHED_RECORDS)} records and a day ${grouped(MAX_BATCHES)} batches. Upload a file instead.`,
   ],
   tooLong: [
     'tooLarge',
     'record_too_long',
-    `A record's key, amount and compared fields may have ${figure(MAX_RECORD_CHARACTERS)} characters together.`,
+    `A record's key, amount and compared fields may have ${grouped(MAX_RECORD_CHARACTERS)} characters together.`,
   ],
 };
 
@@ -139,7 +135,7 @@ export const inputRoutes = [
       throw new Fault(
         'conflict',
         'wrong_count',
-        `The side has ${figure(received)} records, not ${figure(body.count)}.`,
+        `The side has ${grouped(received)} records, not ${grouped(body.count)}.`,
         { received },
       );
     },

@@ -3,9 +3,10 @@ import { Fault } from '../../../shared/fault.ts';
 import { list, pageQuery, toList } from '../../../shared/http/paging.ts';
 import { route } from '../../../shared/http/route.ts';
 import { pageSorted } from '../../../shared/sets/paging.ts';
-import { figure, MAX_PROFILE_BYTES, MAX_PROFILES } from '../limits.ts';
+import { MAX_PROFILE_BYTES, MAX_PROFILES } from '../limits.ts';
 import { profileSchema } from '../profile.ts';
 import { deleteProfile, profileNames, saveProfile } from '../profiles.ts';
+import { grouped } from '../read/amount.ts';
 import { profileParams, requireProfile } from './common.ts';
 
 const path = '/v1/reconcile/{profile}';
@@ -25,14 +26,14 @@ export const profileRoutes = [
         throw new Fault(
           'tooLarge',
           'profile_too_large',
-          `A profile may have at most ${figure(MAX_PROFILE_BYTES)} bytes.`,
+          `A profile may have at most ${grouped(MAX_PROFILE_BYTES)} bytes.`,
         );
       }
       if (await saveProfile(services, params.profile, body, idempotency)) return body;
       throw new Fault(
         'conflict',
         'too_many_profiles',
-        `There may be at most ${figure(MAX_PROFILES)} profiles.`,
+        `There may be at most ${grouped(MAX_PROFILES)} profiles.`,
       );
     },
   }),

@@ -5,13 +5,13 @@ import { date } from '../../../shared/http/fields.ts';
 import { route } from '../../../shared/http/route.ts';
 import type { Idempotency } from '../../../shared/redis/script.ts';
 import { MAX_PERIOD_DAYS, MAX_QUEUED_RUNS } from '../limits.ts';
+import { SIDES } from '../match/comparison.ts';
 import type { PeriodSummary } from '../period/summary.ts';
 import { readManifest } from '../pushed/manifest.ts';
 import type { Summary } from '../report/summary.ts';
 import { periodName, requestRun } from '../runs/state.ts';
 import { viewRun } from '../runs/view.ts';
 import type { ApiServices } from '../services.ts';
-import { SIDES } from '../slots.ts';
 import { dayParams, profileParams, requireProfile } from './common.ts';
 import { daySummary, periodSummary } from './replies.ts';
 

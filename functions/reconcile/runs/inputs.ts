@@ -1,8 +1,9 @@
 import { Fault } from '../../../shared/fault.ts';
 import { sum } from '../../../shared/lists.ts';
-import { figure, MAX_FILES, MAX_INPUT_BYTES } from '../limits.ts';
+import { MAX_FILES, MAX_INPUT_BYTES } from '../limits.ts';
 import type { StoredProfile } from '../profiles.ts';
 import { type Pushed, readingDigest, readManifest, revisionOf } from '../pushed/manifest.ts';
+import { grouped } from '../read/amount.ts';
 import type { JobServices } from '../services.ts';
 import { labelOf, type Slot, slotsOf } from '../slots.ts';
 import type { StoredObject } from '../storage/bucket.ts';
@@ -65,14 +66,14 @@ function refusalOf(
   const bytes = sum(sources.flatMap(({ files }) => files.map(({ size }) => size)));
   if (bytes > MAX_INPUT_BYTES)
     return tooLarge(
-      `The day's files hold ${figure(bytes)} bytes, past the limit of ${figure(MAX_INPUT_BYTES)} for one run.`,
+      `The day's files hold ${grouped(bytes)} bytes, past the limit of ${grouped(MAX_INPUT_BYTES)} for one run.`,
     );
   const held = sum(
     sources.map(({ pushed }) => (pushed ? pushed.stored * (pushed.longest + RECORD_OVERHEAD_BYTES) : 0)),
   );
   if (held > memoryBytes / 2) {
     return tooLarge(
-      `The pushed records may need ${figure(held)} bytes, past the limit of ${figure(memoryBytes / 2)}, half the job's memory. Give it more, or send files.`,
+      `The pushed records may need ${grouped(held)} bytes, past the limit of ${grouped(memoryBytes / 2)}, half the job's memory. Give it more, or send files.`,
     );
   }
   return undefined;
@@ -120,7 +121,7 @@ export async function findInputs(
     missing: labels(({ pushed, noTrades }) => !pushed && !noTrades),
     awaited: labels(({ pushed, noTrades }) => !pushed?.sealed && !noTrades),
     refusal: truncated
-      ? tooLarge(`The day has more than the limit of ${figure(MAX_FILES)} files.`)
+      ? tooLarge(`The day has more than the limit of ${grouped(MAX_FILES)} files.`)
       : refusalOf(profile, sources, strays, services.memoryBytes),
     digest: inputs,
     basis: digest([inputs, profile.settings]),
