@@ -1,4 +1,4 @@
-// node test/bench/reconcile-files.ts [CASE...]. The case `100M` runs only when named, and needs 17 GB of disk.
+// npm run bench -- reconcile-files [CASE...]. The case `100M` runs only when named, and needs 17 GB of disk.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
