@@ -20,6 +20,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     ...MODES[mode],
     globalSetup: 'test/support/build.ts',
+    reporters: ['default', './test/support/skip-reporter.ts'],
     maxWorkers: '100%',
     testTimeout: 300_000,
     hookTimeout: 120_000,
