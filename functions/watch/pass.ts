@@ -128,6 +128,7 @@ export async function takeTurn(
   const startedAt = now();
   const lease = await takeLease(services, scanLeaseKey(redis, watch.id), LEASE_MS);
   if (!lease) return undefined;
+  let failed = false;
   try {
     const progress = await readProgress(services, watch);
     if (!isWanted(progress)) return progress;
@@ -146,7 +147,13 @@ export async function takeTurn(
       hasTime: () => now() < startedAt + TURN_MS,
     };
     return await work(turn, progress.pass);
+  } catch (error) {
+    failed = true;
+    throw error;
   } finally {
-    await releaseLease(services, lease);
+    const released = releaseLease(services, lease);
+    // If Redis has stalled, the caller must not wait out a second time-out. The lease lapses by itself.
+    if (failed) released.catch(() => {});
+    else await released;
   }
 }
