@@ -1,27 +1,24 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { ROOT } from './functions.ts';
+import { BUNDLE, ROOT } from './functions.ts';
+
+const CLI_FOLDER = join(ROOT, 'dist/cli');
+const ENTRIES = ['infra/cli/tallyset.ts', 'functions/reconcile/match/worker.ts'];
 
 /** Builds the `tallyset` command, which needs nothing but Node 20 or later. Returns the path of its entry. */
-export async function buildCli(outdir = join(ROOT, 'dist/cli')): Promise<string> {
+export async function buildCli(outdir: string = CLI_FOLDER): Promise<string> {
   await build({
-    entryPoints: [join(ROOT, 'infra/cli/tallyset.ts'), join(ROOT, 'functions/reconcile/match/worker.ts')],
+    ...BUNDLE,
+    entryPoints: ENTRIES.map((entry) => join(ROOT, entry)),
     outdir,
-    entryNames: '[name]',
-    bundle: true,
-    minify: true,
-    platform: 'node',
     target: 'node20',
-    format: 'esm',
-    // Other commands, zip and XLSX load only when they are used.
-    splitting: true,
-    loader: { '.lua': 'text' },
-    mainFields: ['module', 'main'],
-    banner: {
-      js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);",
-    },
   });
   return join(outdir, 'tallyset.js');
 }
 
-if (import.meta.main) await buildCli();
+if (import.meta.main) {
+  // This is what gets packed, so no file of an earlier build may stay.
+  await rm(CLI_FOLDER, { recursive: true, force: true });
+  await buildCli();
+}

@@ -13,20 +13,26 @@ export const FUNCTIONS: string[] = readdirSync(join(ROOT, 'functions')).filter((
 /** `handler` serves API Gateway, and `job` serves EventBridge. */
 type Entry = 'handler' | 'job';
 
-export const LAMBDA_BUNDLE: BuildOptions = {
+export const BUNDLE: BuildOptions = {
   bundle: true,
   minify: true,
   platform: 'node',
-  target: 'node24',
   format: 'esm',
-  // Keeps what is imported on demand, such as ioredis, out of a cold start.
+  // Keeps what is imported on demand, such as ioredis or XLSX, out of a cold start.
   splitting: true,
   entryNames: '[name]',
-  outExtension: { '.js': '.mjs' },
   loader: { '.lua': 'text' },
   // The AWS SDK's CommonJS build does not load as ESM, and CommonJS libraries need `require`.
   mainFields: ['module', 'main'],
-  banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  banner: {
+    js: "import{createRequire as requireFrom}from'node:module';const require=requireFrom(import.meta.url);",
+  },
+};
+
+export const LAMBDA_BUNDLE: BuildOptions = {
+  ...BUNDLE,
+  target: 'node24',
+  outExtension: { '.js': '.mjs' },
 };
 
 /** Only here can `meta` be given the other functions' routes, since no function imports another. */

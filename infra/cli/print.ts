@@ -12,6 +12,7 @@ import {
 } from '../../functions/reconcile/report/words.ts';
 
 const QUIET_MS = 700;
+const MANY_RECORDS = 100_000;
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -44,10 +45,11 @@ export async function withProgress<Result>(
   work: (onProgress: (progress: Progress) => void) => Promise<Result>,
 ): Promise<Result> {
   let due = Date.now() + QUIET_MS;
-  let shown: Progress['stage'] | undefined;
+  let shown = false;
   try {
     return await work(({ stage, records, estimatedRecords }) => {
-      if (Date.now() < due && (shown ?? stage) === stage) return;
+      // Comparing is announced only once, and may take long however quick the reading was.
+      if (stage === 'reading' ? Date.now() < due : !shown && records < MANY_RECORDS) return;
       due = Date.now() + REDRAW_MS;
       if (!process.stderr.isTTY) return;
       const share =
@@ -55,7 +57,7 @@ export async function withProgress<Result>(
       process.stderr.write(
         CLEAR_LINE + (stage === 'reading' ? `Read ${grouped(records)} records${share}` : 'Comparing'),
       );
-      shown = stage;
+      shown = true;
     });
   } finally {
     if (shown) process.stderr.write(CLEAR_LINE);

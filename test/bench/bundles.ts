@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { buildFunctions, LAMBDA_BUNDLE, ROOT } from '../../infra/build/functions.ts';
@@ -18,6 +18,9 @@ const env = {
   RECONCILE_JOB_FUNCTION: 'bench',
   WATCH_JOB_FUNCTION: 'bench',
 };
+
+// Chunks of earlier builds would count towards the sizes.
+rmSync(join(ROOT, 'dist/functions'), { recursive: true, force: true });
 
 const bare = join(ROOT, 'dist/bench/bare');
 const contents = `
