@@ -11,7 +11,12 @@ params:
     bucket: !Ref ReportBucket
     memory: 1024
     pollingMemory: 256
+    # So that a trial stage cannot touch production's keys in a Redis that they share.
+    namespace: tallyset-${sls:stage}
+  prod:
+    namespace: tallyset
   local:
+    namespace: tallyset
     bucket: tallyset-local
     # Locally the functions share one process, and so one environment.
     memory: ${self:functions.reconcile-job.memorySize}
@@ -28,7 +33,7 @@ provider:
   versionFunctions: false
   logRetentionInDays: 30
   environment:
-    NAMESPACE: ${env:NAMESPACE, 'tallyset'}
+    NAMESPACE: ${env:NAMESPACE, param:namespace}
     # CloudFormation reads a secret again only for a resource that changes, so this changes on every deployment.
     DEPLOYMENT: ${sls:instanceId}
 

@@ -14,10 +14,13 @@ const scratch = mkdtempSync(join(tmpdir(), 'tallyset-package-'));
 const s3 = await startS3();
 afterAll(() => s3.stop().then(() => rmSync(scratch, { recursive: true })));
 
-async function packaged(name, settings) {
+async function packaged(name, settings, ...flags) {
   const folder = join(scratch, name);
   const env = { ...localAwsEnv(s3.url), REDIS_URL: 'https://:leaked@example.com', ...settings };
-  await promisify(execFile)(process.execPath, [OSLS, 'package', '--package', folder], { cwd: ROOT, env });
+  await promisify(execFile)(process.execPath, [OSLS, 'package', '--package', folder, ...flags], {
+    cwd: ROOT,
+    env,
+  });
   const text = readFileSync(join(folder, 'cloudformation-template-update-stack.json'), 'utf8');
   const { Resources } = JSON.parse(text);
   const all = (type) =>
@@ -36,7 +39,7 @@ function templateErrors({ text }) {
 
 const whole = await packaged('whole', {});
 const lambdas = whole.all('AWS::Lambda::Function');
-const shortName = ({ FunctionName }) => FunctionName.replace('tallyset-prod-', '');
+const shortName = ({ FunctionName }) => FunctionName.replace(/^tallyset-(prod|trial)-/, '');
 const statementsOf = ({ Role }) =>
   whole.Resources[Role['Fn::GetAtt'][0]].Properties.Policies[0].PolicyDocument.Statement;
 
@@ -127,15 +130,20 @@ describe('the whole suite', () => {
 });
 
 test('some functions can be deployed alone, in a VPC, with their own Redis and a JWT issuer', async () => {
-  const some = await packaged('some', {
-    FUNCTIONS: 'sign-in,follow',
-    OPTIONAL_SECRETS: 'SIGN_IN_REDIS_URL',
-    VPC_SUBNET_IDS: 'subnet-0123456789abcdef0,subnet-0123456789abcdef1',
-    VPC_SECURITY_GROUP_IDS: 'sg-0123456789abcdef0',
-    JWT_ISSUER: 'https://issuer.example.com',
-    JWT_AUDIENCE: 'app',
-    THROTTLE_PER_SECOND: '50',
-  });
+  const some = await packaged(
+    'some',
+    {
+      FUNCTIONS: 'sign-in,follow',
+      OPTIONAL_SECRETS: 'SIGN_IN_REDIS_URL',
+      VPC_SUBNET_IDS: 'subnet-0123456789abcdef0,subnet-0123456789abcdef1',
+      VPC_SECURITY_GROUP_IDS: 'sg-0123456789abcdef0',
+      JWT_ISSUER: 'https://issuer.example.com',
+      JWT_AUDIENCE: 'app',
+      THROTTLE_PER_SECOND: '50',
+    },
+    '--stage',
+    'trial',
+  );
   expect(templateErrors(some)).toEqual([]);
   expect(some.all('AWS::Lambda::Function').map(shortName)).toEqual([
     'meta',
@@ -145,6 +153,7 @@ test('some functions can be deployed alone, in a VPC, with their own Redis and a
   ]);
   const signIn = some.Resources.SignDashinLambdaFunction.Properties;
   expect(signIn.Environment.Variables.REDIS_URL).toContain('SecretString:SIGN_IN_REDIS_URL');
+  expect(signIn.Environment.Variables.NAMESPACE).toBe('tallyset-trial');
   expect(signIn.VpcConfig.SubnetIds).toHaveLength(2);
   const guarded = some.all('AWS::ApiGatewayV2::Route').filter((route) => route.AuthorizationType === 'JWT');
   expect(guarded.map((route) => route.RouteKey)).toEqual([
