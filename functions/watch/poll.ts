@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { MINUTE_MS } from '../../shared/calendar.ts';
 import { warn } from '../../shared/telemetry.ts';
 import { deliver } from './delivery.ts';
 import { eraseDeleted } from './erase.ts';
@@ -8,7 +9,6 @@ import type { WatchServices } from './services.ts';
 import { findWatch, listWatches, refusalOf, type Watch } from './watches.ts';
 
 /** The schedule's period. */
-const MINUTE_MS = 60_000;
 const RETRY_MS = 1000;
 /** Bounds memory: each turn holds a page of values. */
 const TURNS_AT_ONCE = 4;

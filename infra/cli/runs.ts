@@ -21,7 +21,7 @@ export async function callS3(link: string, init?: RequestInit): Promise<Response
   throw new Fault('unavailable', 's3_unavailable', `${new URL(link).origin} ${cause}.`);
 }
 
-async function copyReport(
+export async function copyReport(
   { summary, ...others }: Record<string, string>,
   out: string | undefined,
 ): Promise<string> {

@@ -1,22 +1,19 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Summary } from '../../functions/reconcile/report/summary.ts';
+import type { RunView } from '../../functions/reconcile/runs/view.ts';
 import { newApiKey } from '../../shared/http/api-keys.ts';
 import { buildFunctions, ROOT } from '../build/functions.ts';
 import { printLines, summaryLines } from '../cli/print.ts';
+import { copyReport } from '../cli/runs.ts';
 import { callSuite } from '../cli/suite.ts';
 import { freePort } from './loopback.ts';
 import { BUCKET } from './s3.ts';
 import { type Stack, startStack } from './stack.ts';
 
-interface Run {
-  status: string;
-  summary: Summary;
-  report: Record<string, string>;
-  error?: { detail: string };
-}
+type Run = RunView<Summary>;
 
 const PROFILE = 'sample';
 const DATE = '2026-12-30';
@@ -44,23 +41,15 @@ async function reconcileSamples(stack: Stack): Promise<Run> {
   throw new Error('The run did not end in time.');
 }
 
-async function copyReport({ report }: Run): Promise<string> {
-  const folder = join(ROOT, 'reports', PROFILE);
-  await mkdir(folder, { recursive: true });
-  for (const link of Object.values(report)) {
-    await writeFile(join(folder, basename(new URL(link).pathname)), await (await fetch(link)).bytes());
-  }
-  return join(folder, 'report.html');
-}
-
 await buildFunctions();
 const [apiKey, dataDir] = [newApiKey(), await mkdtemp(join(tmpdir(), 'tallyset-'))];
 const stack = await startStack({ port: await freePort(), apiKey, dataDir });
 try {
   console.log(`Started the local stack. Redis: ${stack.redisNote}`);
   Object.assign(process.env, { TALLYSET_URL: stack.url, TALLYSET_KEY: apiKey });
-  const run = await reconcileSamples(stack);
-  printLines(process.stdout, [...summaryLines(run.summary), '', `Report: ${await copyReport(run)}`]);
+  const { summary, report } = await reconcileSamples(stack);
+  const folder = await copyReport(report!, join(ROOT, 'reports', PROFILE));
+  printLines(process.stdout, [...summaryLines(summary!), '', `Report: ${join(folder, 'report.html')}`]);
 } finally {
   await stack.stop();
   await rm(dataDir, { recursive: true });

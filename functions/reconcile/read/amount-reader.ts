@@ -2,11 +2,9 @@ import type { Amount } from './amount.ts';
 import { Amounts } from './amounts.ts';
 import { quote } from './faults.ts';
 import { type DecimalMark, markProvedBy, spelledAmount, symbolIn } from './spelled-amount.ts';
-import { type Cells, type Column, spanOf, type Table } from './table.ts';
+import { type Cells, type Column, isDigit, spanOf, type Table } from './table.ts';
 
 const MICROS_PER_UNIT = Int32Array.of(1e6, 1e5, 1e4, 1e3, 100, 10, 1);
-
-const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
 
 /** Reads rows of the form `-123.45` or `1,234.50` up to the first of another form, which it returns. */
 function readPlain(

@@ -1,11 +1,10 @@
 import type { Reading } from '../profile.ts';
 import { type Coded, translated } from './dictionary.ts';
 import { quote } from './faults.ts';
-import { type Cells, type Column, joined, type Table } from './table.ts';
+import { type Cells, type Column, isDigit, joined, type Table } from './table.ts';
 import { dayOf, momentOf, needsDateOrder, SET_THE_ORDER } from './time.ts';
 
 const COLON = 0x3a;
-const isDigit = (byte: number): boolean => (byte - 0x30) >>> 0 < 10;
 
 /** Zeroes the seconds of each `… hh:mm:ss.fff`, which leaves a dictionary 1,440 spellings a day to learn. */
 function zeroSeconds({ bytes, spans }: Cells, count: number): void {

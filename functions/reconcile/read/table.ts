@@ -43,6 +43,7 @@ export function reserve(cells: Cells, size: number): void {
   cells.view = viewOf(cells.bytes);
 }
 
+export const isDigit = (byte: number): boolean => byte >= 0x30 && byte <= 0x39;
 const isSpace = (byte: number): boolean => byte === 0x20 || (byte >= 0x09 && byte <= 0x0d);
 const NO_BREAK_SPACE = 0xc2a0;
 const NULL = 0x4e554c4c;

@@ -4,6 +4,7 @@ import { MAX_FILES, MAX_INPUT_BYTES } from '../limits.ts';
 import type { StoredProfile } from '../profiles.ts';
 import { type Pushed, readingDigest, readManifest, revisionOf } from '../pushed/manifest.ts';
 import { grouped } from '../read/amount.ts';
+import { tooLarge } from '../read/faults.ts';
 import type { JobServices } from '../services.ts';
 import { labelOf, type Slot, slotsOf } from '../slots.ts';
 import type { StoredObject } from '../storage/bucket.ts';
@@ -34,7 +35,6 @@ export type Inputs = {
 const RECORD_OVERHEAD_BYTES = 150;
 
 const invalid = (code: string, message: string): Fault => new Fault('invalid', code, message);
-const tooLarge = (message: string): Fault => new Fault('tooLarge', 'input_too_large', message);
 
 function refusalOf(
   { settings }: StoredProfile,
