@@ -73,13 +73,16 @@ function describeDifferentSigns(amount: string, sources: Sides<ReadSource[]>): N
 }
 
 /** A notice that holds an amount, or a doubtful total, may be a damaged row, whose money nothing has checked. */
-function describeNoticesWithAmounts(amount: string, read: Sides<ReadSource[]>): NotCompared[] {
+function describeDoubtfulLines(amount: string, read: Sides<ReadSource[]>): NotCompared[] {
   const tallies = amount ? [...read.ours, ...read.theirs].flatMap(({ tallies }) => tallies) : [];
-  return tallies.flatMap(({ label, noticeWithAmount }) => {
-    if (!noticeWithAmount) return [];
-    const message = `The amount on line ${noticeWithAmount} of ${label} was not compared. If that line is a record, make it a whole row with its key. Otherwise remove it.`;
-    return { field: 'amount', sources: [label], column: amount, message };
-  });
+  return tallies.flatMap(({ label, noticeWithAmount, doubtfulTotal }) =>
+    [
+      noticeWithAmount &&
+        `The amount on line ${noticeWithAmount} of ${label} was not compared. If that line is a record, make it a whole row with its key. Otherwise remove it.`,
+      doubtfulTotal &&
+        `The amount on line ${doubtfulTotal} of ${label} was not compared, because it is the sum of the rows above it. If that line is a record, give it its key. If it is a total, label it "Total".`,
+    ].flatMap((message) => (message ? { field: 'amount', sources: [label], column: amount, message } : [])),
+  );
 }
 
 /** Lists the status, the currency and each compared field wherever records went unchecked in it. */
@@ -122,7 +125,7 @@ export function listNotCompared(
   });
   return [
     ...describeDifferentSigns(names.amount, sources),
-    ...describeNoticesWithAmounts(names.amount, read),
+    ...describeDoubtfulLines(names.amount, read),
     ...(names.amount ? describeDoubtfulRows(names, profile, read, date) : []),
     ...notCompared,
   ];

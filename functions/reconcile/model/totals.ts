@@ -29,8 +29,10 @@ export type SourceTally = Tally & {
   /** A statement's rows that belong to no order, such as payouts, by kind. */
   apart?: Record<string, { rows: number; totals: Totals }>;
   warnings?: string[];
-  /** The line of a notice that holds an amount, or of a doubtful total. Either may be a damaged row. */
+  /** The line of a notice that holds an amount, and so may be a damaged row. */
   noticeWithAmount?: number;
+  /** The line of a row that was read as a total, and could also be a payment. */
+  doubtfulTotal?: number;
 };
 
 export function addTallies(tallies: Tally[]): Tally {

@@ -68,8 +68,19 @@ test.each([
     const line = rows(records).concat(last).split('\n').length;
     const messages = verdict === 'amber' ? [expect.stringContaining(`line ${line} of theirs.csv`)] : [];
     expect(summary.notCompared.map(({ message }) => message)).toEqual(messages);
+    const [{ doubtfulTotal, noticeWithAmount }] = summary.theirs.sources;
+    expect([doubtfulTotal, noticeWithAmount]).toEqual([verdict === 'amber' ? line : undefined, undefined]);
   },
 );
+
+test('a doubtful total and a notice with an amount are each named', async () => {
+  const { theirs, notCompared } = await reconcile(OURS, `${OURS},11\n\nPaid late by Acme: A3 900.00\n`);
+  expect(theirs.sources).toMatchObject([{ doubtfulTotal: 4, noticeWithAmount: 6 }]);
+  expect(notCompared.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/line 6 .* remove it/),
+    expect.stringMatching(/line 4 .* label it "Total"/),
+  ]);
+});
 
 test('a cell of two lines is no blank line before a total', async () => {
   const theirs = rows('A1,5, / A2,6,"two\nlines" / CASH,11,', 'order_no,amount,note');

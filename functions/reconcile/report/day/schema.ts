@@ -38,6 +38,7 @@ const sourceSchema = v.object({
   apart: v.optional(v.record(v.string(), v.object({ rows: count, totals: totalsSchema }))),
   warnings: v.optional(v.array(v.string())),
   noticeWithAmount: v.optional(count),
+  doubtfulTotal: v.optional(count),
 });
 
 const sideSchema = v.object({

@@ -2,7 +2,7 @@ import { NO_CURRENCY } from '../../model/currency.ts';
 import { Sums } from '../../model/money.ts';
 import type { SourceSettings } from '../../model/profile.ts';
 import { listShownColumns } from '../../model/settings.ts';
-import type { SourceTally, Tally } from '../../model/totals.ts';
+import type { Tally } from '../../model/totals.ts';
 import { Amounts } from '../batch/amounts.ts';
 import type { CodedCells } from '../batch/cells.ts';
 import type { RecordBatch, Values } from '../batch/record-batch.ts';
@@ -139,17 +139,19 @@ export class RecordReader {
   }
 
   /** What the source's tally says besides its counts. `joinRanges` must know how to add up each member. */
-  private describe(): Pick<SourceTally, 'control' | 'fees' | 'apart' | 'warnings' | 'noticeWithAmount'> {
+  private describe(): Omit<TableResult['tally'], keyof Tally> {
     const statement = this.statement?.tally();
     const warnings = [...(statement?.warnings ?? []), ...(this.totalRows?.listWarnings() ?? [])];
     if (this.rowSelector.doubtAboutNotice) warnings.push(this.rowSelector.doubtAboutNotice);
     const control = this.hasControlTotals || this.totalRows?.endsWithTotal ? 'passed' : 'none';
     const { noticeWithAmount } = this.rowSelector;
+    const doubtfulTotal = this.totalRows?.doubtfulTotal;
     return {
       control,
       ...statement,
       ...(warnings.length > 0 && { warnings }),
       ...(noticeWithAmount && { noticeWithAmount }),
+      ...(doubtfulTotal && { doubtfulTotal }),
     };
   }
 

@@ -19,6 +19,8 @@ export class RowSelector {
   wasSavedAgain = false;
   /** A warning about the first notice that could also be a damaged row. */
   doubtAboutNotice: string | undefined;
+  /** The line of the first notice that holds an amount. */
+  noticeWithAmount: number | undefined;
   /** The number of cells in a row. It is that of the header, unless the first row differs only by blank cells at its end. */
   width: number;
   private isWidthKnown = false;
@@ -51,10 +53,6 @@ export class RowSelector {
   expectWidth(width: number): void {
     this.width = width;
     this.isWidthKnown = true;
-  }
-
-  get noticeWithAmount(): number | undefined {
-    return this.rows.doubtfulLine;
   }
 
   get hasMetNotice(): boolean {
@@ -142,7 +140,7 @@ export class RowSelector {
     if (this.holdsWholeRow(text))
       throw this.fault(row, `a whole row is in its first cell: ${quote(text)}. Split it into its columns.`);
     const notice = [text, ...rest].filter(Boolean).join(', ');
-    if (MONEY.test(notice)) this.rows.doubtfulLine ??= scanner.lines[row];
+    if (MONEY.test(notice)) this.noticeWithAmount ??= scanner.lines[row];
     if (!isSetOff || MONEY.test(notice))
       this.doubtAboutNotice ??= `Line ${scanner.lines[row]} was read as a notice, and not as a record: ${quote(notice)}.`;
     this.noticeFault ??= this.fault(row, `${quote(notice)} is no record, and records follow it. Remove it.`);

@@ -20,8 +20,6 @@ export class Rows {
   /** The scanner's row for each selected one. A row that gives several records is here several times. */
   readonly selected = new Int32Array(BATCH_RECORDS);
   count = 0;
-  /** The first line that holds an amount and was not read as a record, although it may be one. */
-  doubtfulLine: number | undefined;
   /** The index of each selected row's first cell. */
   private readonly firsts = new Int32Array(BATCH_RECORDS);
   /** Goes up with each new selection, so that a column knows when it is out of date. */

@@ -47,6 +47,8 @@ export class TotalRows {
   hasMetLabel = false;
   /** Where the keys are names, a key without digits does not suggest a total. */
   areKeysNames: boolean | undefined;
+  /** The line of the first total that could also be a payment. */
+  doubtfulTotal: number | undefined;
   private readonly columns: FieldColumns;
   private readonly key: Column<Cells>;
   private readonly amount: Column<Amounts>;
@@ -80,7 +82,7 @@ export class TotalRows {
         added = row;
         const summed = this.standsOut(row, label) ? this.countSummed(row) : 0;
         if (summed > 0) {
-          if (this.couldBePayment(row, label, summed)) rows.doubtfulLine ??= rows.lineOf(row);
+          if (this.couldBePayment(row, label, summed)) this.doubtfulTotal ??= rows.lineOf(row);
           totals.add(row);
           this.sinceTotal = startRunningSum();
           added++;
