@@ -1,7 +1,21 @@
-import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
 import { Redis } from 'ioredis';
-import { afterAll, describe, expect } from 'vitest';
+import { afterAll, describe, expect, onTestFinished } from 'vitest';
+import { openFolder } from '../../functions/reconcile/storage/folder.ts';
+import { EventQueue } from '../../server/jobs/queue.ts';
+import { Schedule } from '../../server/jobs/schedule.ts';
+import { HOUR_MS, MINUTE_MS } from '../../shared/calendar.ts';
 import { tallyset } from '../support/cli.ts';
 import { runExamples } from '../support/examples.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
@@ -84,3 +98,83 @@ for (const story of globSync('release-*/*.http', { cwd: FIXTURES })) {
     });
   }
 }
+
+describe('the server of release 2.0.0', () => {
+  const STORED_AT = Date.parse('2027-01-15T12:20:00Z');
+  const INPUT = 'inputs/shop/2027-01-11/ours/orders.csv';
+
+  /** The parts of a server that store something. `started` gets the runs that its schedule starts. */
+  function openServer(instant) {
+    const root = mkdtempSync(join(tmpdir(), 'tallyset-stored-'));
+    onTestFinished(() => rmSync(root, { recursive: true }));
+    const services = {
+      redis: backend.connect({ namespace: 'stored' }),
+      now: () => instant,
+      randomId: () => 'id',
+    };
+    const started = [];
+    async function startSchedule() {
+      const startJob = async ({ time }) => started.push(time);
+      const schedule = new Schedule(
+        'reconcile',
+        { everyMinutes: 60, offsetMinutes: 15 },
+        { services, startJob },
+      );
+      await schedule.start();
+      schedule.stop();
+      return started;
+    }
+    const folder = openFolder(root, 'http://127.0.0.1', services.now);
+    return { root, folder, queue: new EventQueue(services, 'reconcile'), startSchedule };
+  }
+
+  async function storeServer() {
+    await binary.flushall();
+    const { root, folder, queue, startSchedule } = openServer(STORED_AT);
+    await startSchedule();
+    await queue.add({ profile: 'shop' });
+    await queue.take(MINUTE_MS);
+    for (const text of ['first', 'second']) await folder.write(INPUT, 'text/csv', [text]);
+    const link = await folder.link('GET', INPUT);
+    const files = readdirSync(root, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name))
+      .map((path) => [relative(root, path), readFileSync(path, 'base64')]);
+    return { keys: await dump(), files, link };
+  }
+
+  async function restoreServer(instant) {
+    const file = join(FIXTURES, 'release-2.0.0/server.json');
+    if (shouldRecord(file)) writeFileSync(file, `${JSON.stringify(await storeServer())}\n`);
+    const { keys, files, link } = JSON.parse(readFileSync(file));
+    await restore(keys);
+    const server = openServer(instant);
+    for (const [path, base64] of files) {
+      mkdirSync(dirname(join(server.root, path)), { recursive: true });
+      writeFileSync(join(server.root, path), base64, 'base64');
+    }
+    return { ...server, link };
+  }
+
+  testOnRealRedis('leaves a run that is not started twice, and an event that is taken over', async () => {
+    const { startSchedule, queue } = await restoreServer(STORED_AT + 2 * MINUTE_MS);
+    expect(await startSchedule()).toEqual([]);
+    expect(await queue.take(MINUTE_MS)).toMatchObject({ event: { profile: 'shop' }, attempt: 2 });
+  });
+
+  testOnRealRedis('is known to have run, so a missed run is made up', async () => {
+    const { startSchedule } = await restoreServer(STORED_AT + HOUR_MS);
+    expect(await startSchedule()).toEqual(['2027-01-15T13:15:00.000Z']);
+  });
+
+  testOnRealRedis('leaves a data folder whose files and links still open', async () => {
+    const { folder, link } = await restoreServer(STORED_AT + MINUTE_MS);
+    const readText = async (file) => String(Buffer.concat(await Array.fromAsync(folder.read(file))));
+    const readAll = async (prefix) => Promise.all((await folder.list(prefix, 10)).files.map(readText));
+    expect(await readAll('inputs/shop/')).toEqual(['second']);
+    expect(await readAll(`replaced/${INPUT}/`)).toEqual(['first']);
+    expect(await folder.checkLink('GET', INPUT, Object.fromEntries(new URL(link).searchParams))).toBe(
+      'valid',
+    );
+  });
+});

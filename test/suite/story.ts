@@ -1,4 +1,7 @@
+import { onTestFinished } from 'vitest';
 import { definitions } from '../../functions/index.ts';
+import { storageUnavailable } from '../../functions/reconcile/storage/storage.ts';
+import { poll } from '../../functions/watch/poll.ts';
 import { createRouter } from '../../shared/http/router.ts';
 import { parseExamples } from '../support/examples.ts';
 
@@ -9,10 +12,16 @@ import { parseExamples } from '../support/examples.ts';
 //
 //   PUT /storage/PATH   writes a file of reconcile's
 //   GET <link>          reads a report's file, and gives its text in `lines`
-//   POST /jobs/NAME     runs a function's job as its schedule would, and gives the `webhooks` that it sent
+//   POST /jobs/NAME     runs a function's job as its schedule would, and gives the `webhooks` and `chat` messages that it sent
+//   PUT /mocks/stripe   starts the connection `stripe`, with the mock's fields in the body
+//   PUT /mocks/chat     starts the connection `chat`
+//   POST /redis/        sends a list of commands, as a program that is watched would
 //   GET /keys/PATTERN   gives the `count` of the Redis keys that hold this pattern
+//   GET /files/PREFIX   gives the `count` of reconcile's files whose paths start so
 //   Clock: INSTANT      sets the time, for this request and those after it
 //   Receiver: down      refuses the webhooks of this request
+//   Storage: down       refuses the files that this request writes
+//   Outage: N           lets Redis answer only the first N round trips of this request or job
 //   Session: cookie     sends the cookie of the latest sign-in in place of an API key
 
 export function parseStory(text) {
@@ -24,21 +33,47 @@ export function parseStory(text) {
 export async function openSuite(functions, backend, seed, captured) {
   const webhooks = [];
   let isReceiverUp = true;
-  const job = { sendWebhook: async (message) => isReceiverUp && webhooks.push(message) > 0 };
+  const sendWebhook = async (message) => isReceiverUp && webhooks.push(message) > 0;
+  const mocks = {};
+  const loadConnections = async () =>
+    new Map(Object.entries(mocks).map(([name, { connection }]) => [name, connection]));
+  const options = { seed, job: { sendWebhook, loadConnections }, extra: { sendWebhook } };
   const apis = {};
   for (const { name, openApi } of functions)
-    apis[name] = await openApi(backend, { seed, job, redis: backend.connect({ namespace: 'stored' }) });
-  const { bucketUrl, redis, clock } = apis.reconcile;
+    apis[name] = await openApi(backend, { ...options, redis: backend.connect({ namespace: 'stored' }) });
+  const { bucketUrl, redis, clock, services } = apis.reconcile;
+  const { write } = services.storage;
+
+  async function startMock(name, fields = '{}') {
+    const { startChat, startStripe } = await import('../reconcile/connections/mocks.ts');
+    mocks[name] = Object.assign(
+      await (name === 'stripe' ? startStripe() : startChat('slack')),
+      JSON.parse(fields),
+    );
+    onTestFinished(() => mocks[name].stop());
+  }
+
+  function setFaults({ receiver, storage, outage }) {
+    isReceiverUp = receiver !== 'down';
+    services.storage.write =
+      storage === 'down' ? () => Promise.reject(storageUnavailable('S3', 'down')) : write;
+    let roundTripsLeft = Number(outage ?? Number.POSITIVE_INFINITY);
+    for (const api of Object.values(apis))
+      api.intercept((commands, send) =>
+        roundTripsLeft-- > 0 ? send(commands) : Promise.reject(new Error()),
+      );
+  }
 
   async function runJob(name) {
     const api = apis[name];
     const event = { time: new Date(clock.now()).toISOString() };
     if (name === 'reconcile') await api.invoke(event).then(api.settle);
+    else if (name === 'watch') await poll(api.services);
     else {
       const { createJob } = await definitions.find((definition) => definition.name === name).job.load();
       await createJob({ env: {}, services: api.services })(event, () => 60_000);
     }
-    return { webhooks: webhooks.splice(0) };
+    return { status: 200, body: { webhooks: webhooks.splice(0), chat: mocks.chat?.messages.splice(0) } };
   }
 
   async function callFile(method, url, body) {
@@ -59,14 +94,19 @@ export async function openSuite(functions, backend, seed, captured) {
     method,
     target,
     body,
-    { headers: { clock: instant, session, receiver, ...headers } },
+    { headers: { clock: instant, session, receiver, storage, outage, ...headers } },
   ) {
-    isReceiverUp = receiver !== 'down';
+    setFaults({ receiver, storage, outage });
     if (instant) for (const api of Object.values(apis)) api.clock.set(instant);
     const [, kind, rest] = /^\/(\w+)\/(.*)/.exec(target) ?? [];
     if (kind === undefined) return callFile(method, target);
     if (kind === 'storage') return callFile(method, `${bucketUrl}/${rest}`, body);
-    if (kind === 'jobs') return { status: 200, body: await runJob(rest) };
+    if (kind === 'jobs')
+      return runJob(rest).catch((error) => (outage ? { status: 503 } : Promise.reject(error)));
+    if (kind === 'mocks') return { status: 200, body: await startMock(rest, body) };
+    if (kind === 'redis') return { status: 200, body: await redis.pipeline(JSON.parse(body)) };
+    if (kind === 'files')
+      return { status: 200, body: { count: (await services.storage.list(rest, 1000)).files.length } };
     if (kind !== 'keys') return callRoute(method, target, body, headers, session);
     return { status: 200, body: { count: (await redis.call(['KEYS', `stored:*${rest}*`])).length } };
   }
