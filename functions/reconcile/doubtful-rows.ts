@@ -1,4 +1,3 @@
-import { dayNumber } from '../../shared/calendar.ts';
 import type { NotCompared } from './match/comparison.ts';
 import { parseDecimal } from './model/money.ts';
 import type { Profile, SourceSettings } from './model/profile.ts';
@@ -6,16 +5,17 @@ import {
   type FieldNames,
   findFieldOfColumn,
   listShownColumns,
+  normalizeName,
   resolveSourceSettings,
 } from './model/settings.ts';
 import { SIDES, type SideName, type Sides } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import { hasField, hasRecords } from './plan.ts';
 import type { ReadSource } from './prefilter/prefilter.ts';
-import { FAR_DAYS } from './sources/days.ts';
 import { quote } from './sources/faults.ts';
 import { findFormat } from './sources/formats/index.ts';
 import type { Clue } from './sources/source.ts';
+import { findStrayDay } from './sources/stray-days.ts';
 
 // Finds rows whose money a run may have misread or passed over, so that its verdict is amber at best.
 
@@ -36,7 +36,7 @@ const hasNegativeRows = ({ clues = [] }: ReadSource): boolean =>
 const MAX_LISTED_TEXTS = 10;
 
 /** A table of theirs may list refunds, debits, or attempts that took no money. Each such row pays its order. */
-function describeFalsePayments(read: ReadSource, clues: Clue[]): NotCompared[] {
+function describeFalsePayments(read: ReadSource, settings: SourceSettings, clues: Clue[]): NotCompared[] {
   const { label, readStatements: isBank } = read.source;
   const describe = (
     field: string,
@@ -52,13 +52,16 @@ function describeFalsePayments(read: ReadSource, clues: Clue[]): NotCompared[] {
 
   // Where amounts have signs, a positive "debit" is a kind of card. At a bank, a positive refund is one that we got.
   const outgoing: Clue['kind'][] = hasNegativeRows(read) ? [] : ['debit'];
-  const directions = describe('direction', isBank ? outgoing : [...outgoing, 'refund'], (column, texts) => [
-    'If that money went out, map the other values to "in" too, and',
-    {
-      columns: { direction: column },
-      values: { direction: Object.fromEntries(texts.map((text) => [text, 'out'])) },
-    },
-  ]);
+  const mapTo = (texts: string[], meaning: string): Record<string, string> =>
+    Object.fromEntries(texts.map((text) => [text, meaning]));
+  const directions = describe('direction', isBank ? outgoing : [...outgoing, 'refund'], (column, texts) => {
+    // Nothing in a table tells a debit card from a debit.
+    const asPayments = JSON.stringify({ [findFieldOfColumn(settings, column)]: mapTo(texts, 'paid') });
+    return [
+      `If they are, as when that is a kind of card, add ${asPayments} to their "values". If that money went out, map the other values to "in" too, and`,
+      { columns: { direction: column }, values: { direction: mapTo(texts, 'out') } },
+    ];
+  });
   if (isBank) return directions;
   return [
     ...describe('status', ['failed'], (column, texts) => [
@@ -89,14 +92,11 @@ function describeRefundedAmounts(label: string, side: SideName, clues: Clue[]): 
   });
 }
 
-/** A long export leads up to its last day. A day that stands alone far beyond the others has a mistyped year. */
 function describeStrayDays({ source, recordDays, clues = [] }: ReadSource, date: string): NotCompared[] {
-  const days = [...new Set([date, ...recordDays])].filter((day) => day >= date).sort();
-  const firstStray = days.find((day, at) => at > 0 && dayNumber(day) - dayNumber(days[at - 1]!) > FAR_DAYS);
   return listTextsByColumn(clues, 'farDay').flatMap(([column, texts]) => {
-    const stray = firstStray && texts.find((day) => day >= firstStray);
+    const stray = findStrayDay(texts, recordDays, date);
     if (!stray) return [];
-    const message = `A row of ${source.label} was not compared, because its ${quote(column)} is on ${stray}, long after the other rows. If the year is mistyped, correct it and run the row's day again.`;
+    const message = `A row of ${source.label} was not compared, because its ${quote(column)} is on ${stray}, far from the other rows. If the year is mistyped, correct it and run the row's day again.`;
     return { field: 'amount', sources: [source.label], column, message };
   });
 }
@@ -104,18 +104,26 @@ function describeStrayDays({ source, recordDays, clues = [] }: ReadSource, date:
 const ADJUSTMENT = /adjust|correct|reversal/;
 
 /** Fees and payouts are expected beside the orders. Money that a provider takes back under no order is not. */
-function describeAdjustments({ source, tallies }: ReadSource, amount: string): NotCompared[] {
+function describeAdjustments(
+  { source, tallies }: ReadSource,
+  amount: string,
+  { setApart }: Partial<Profile>,
+): NotCompared[] {
   const format = findFormat(source.tables?.[0]?.layout.provider);
   if (!format) return [];
+  const expected = setApart?.kinds ?? [];
+  const isExpected = (kind: string): boolean =>
+    format.kindsApart?.test(kind) || expected.map(normalizeName).includes(normalizeName(kind));
   return tallies.flatMap(({ label, apart = {} }) =>
     Object.keys(apart)
-      .filter((kind) => ADJUSTMENT.test(kind) && !format.kindsApart?.test(kind))
+      .filter((kind) => ADJUSTMENT.test(kind) && !isExpected(kind))
       .sort()
       .flatMap((kind) => {
         const taken = Object.entries(apart[kind]!.totals).filter(([, total]) => parseDecimal(total) < 0n);
         if (taken.length === 0) return [];
         const money = taken.map(([currency, total]) => `${currency} ${total.slice(1)}`).join(' and ');
-        const message = `Rows of the kind ${quote(kind)} in ${label} take ${money}, and were not compared, because they belong to no order. Check them with the provider.`;
+        const setting = JSON.stringify({ setApart: { kinds: [...expected, kind] } });
+        const message = `Rows of the kind ${quote(kind)} in ${label} take ${money}, and were not compared, because they belong to no order. Check them with the provider. If such rows are always checked elsewhere, add this to the profile: ${setting}`;
         return { field: 'amount', sources: [label], column: amount, message };
       }),
   );
@@ -134,20 +142,18 @@ export function describeDoubtfulRows(
     const hasRefundRecords = sources[side].some((read) => listsRefunds(read, resolve(read)));
     return sources[side].flatMap((read) => {
       const settings = resolve(read);
-      const isOnBothSides = ({ kind, column }: Clue): boolean => {
+      const wasCompared = ({ kind, column }: Clue): boolean => {
         const field = findFieldOfColumn(settings, column);
-        // Two columns named "type" may hold different things, which is why `compare` would leave them out.
-        const mayDiffer = (kind === 'refund' || kind === 'debit') && !names.compare.includes(field);
-        if (kind === 'farDay' || mayDiffer || read.source.readStatements) return false;
+        if (kind === 'farDay' || !names.compare.includes(field) || read.source.readStatements) return false;
         return others.some((other) => hasField(other, field));
       };
-      const clues = (read.clues ?? []).filter((clue) => !isOnBothSides(clue));
+      const clues = (read.clues ?? []).filter((clue) => !wasCompared(clue));
       const notShown = clues.filter(({ column }) => !listShownColumns(settings).includes(column));
       return [
-        ...describeFalsePayments(read, clues),
+        ...describeFalsePayments(read, settings, clues),
         ...(hasRefundRecords ? [] : describeRefundedAmounts(read.source.label, side, notShown)),
         ...(date ? describeStrayDays(read, date) : []),
-        ...describeAdjustments(read, names.amount),
+        ...describeAdjustments(read, names.amount, profile),
       ];
     });
   });

@@ -36,8 +36,7 @@ function listUnchecked(
   return table.layout.header.filter((column) => {
     const field = findFieldOfColumn(table.settings, column);
     if (key.includes(field) || field === amount) return false;
-    const isLeftOut = field !== 'status' && !compare.includes(field);
-    return isLeftOut || others.some(({ fields }) => !fields?.includes(field));
+    return !compare.includes(field) || others.some(({ fields }) => !fields?.includes(field));
   });
 }
 

@@ -39,6 +39,33 @@ test.each([
   expect(resultOf(await shop.run(DAY))).toEqual(counts(expected));
 });
 
+test.each([
+  [{ status: 'paid' }, undefined],
+  [{ Status: 'failed' }, 'status'],
+  [{ type: 'refund' }, 'type'],
+  [{ refunded_amount: '2.00' }, 'refunded_amount'],
+  [{ order_no: 'C', at: '2026-01-14' }, 'at'],
+])('a pushed record with %j puts the column %s in doubt', async (fields, column) => {
+  const shop = await openShop(backend, { compare: [], theirs: { time: 'at' } });
+  const theirs = { order_no: 'B', amount: '2.00', at: DAY, ...fields };
+  await shop.push(DAY, 'ours', theirs.at === DAY ? 'A,1.00 / B,2.00' : 'A,1.00');
+  await shop.push(DAY, 'theirs', [theirs]);
+  await shop.push(DAY, 'theirs', [{ order_no: 'A', amount: '1.00', at: DAY }]);
+  const { verdict, notCompared } = (await shop.run(DAY)).summary;
+  expect([verdict, notCompared.map((one) => one.column)]).toEqual(
+    column ? ['amber', [column]] : ['green', []],
+  );
+});
+
+test('what a pushed record put in doubt goes when its side is emptied', async () => {
+  const shop = await openShop(backend, { compare: [] });
+  await shop.push(DAY, 'ours', 'A,1.00');
+  await shop.push(DAY, 'theirs', 'A,1.00,failed');
+  await empty(shop, 'theirs');
+  await shop.push(DAY, 'theirs', 'A,1.00');
+  expect((await shop.run(DAY)).summary.verdict).toBe('green');
+});
+
 test('pushed rows are read by the profile, as those of a file are', async () => {
   const ours = { values: { status: { 3: 'paid' } }, expectAbsent: ['0'], refundedWhen: ['5'], minorUnits: 2 };
   const shop = await openShop(backend, { ours });

@@ -28,7 +28,7 @@ type KeptDay = { references: string[]; payouts: Candidate[] };
 export type Known = { lines: BankLine[]; payouts: Candidate[] };
 
 const setsLinesApart = ({ match, setApart }: Profile): boolean =>
-  match === 'payouts' || setApart !== undefined;
+  match === 'payouts' || Boolean(setApart?.words || setApart?.debits);
 
 /** Lists the day's records that a bank line has settled, or may settle later. */
 function describeDay({ matches, differences }: Comparison): KeptDay {

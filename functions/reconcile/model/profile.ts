@@ -154,14 +154,19 @@ export const profileSchema = v.strictObject({
   withinDays: setting(wholeNumber(60), 'How long after a payout its bank line may be booked.', 5),
   setApart: setting(
     v.strictObject({
-      words: setting(names, 'Lines that have one of these words or phrases.', []),
+      words: setting(names, 'Bank lines that have one of these words or phrases.', []),
       debits: setting(
         v.boolean(),
         'Lines that take money out of the account, except those that say they are a return.',
         false,
       ),
+      kinds: setting(
+        names,
+        "Kinds of a provider's adjustments under no order, such as other_adjustment.",
+        [],
+      ),
     }),
-    'Unmatched bank lines that are only counted, and are no differences.',
+    "Unmatched bank lines and providers' adjustments that are only counted, and need nobody.",
     {},
   ),
   xlsx: setting(v.boolean(), 'Also write the report as a workbook.', false),

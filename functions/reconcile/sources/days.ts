@@ -6,8 +6,6 @@ import type { ReadResult, Source } from './source.ts';
 type ReadSource = ReadResult & { source: Source };
 
 const MAX_LISTED_DAYS = 5;
-/** A mistyped year moves a row further ahead than this. */
-export const FAR_DAYS = 300;
 
 function listDays(days: string[]): string {
   const sorted = [...new Set(days)].sort();

@@ -11,7 +11,7 @@ async function expectDoubt(...run) {
   const { verdict, notCompared } = await reconcile(...run);
   const doubts = notCompared.filter(({ message }) => !message.includes('no column of that name'));
   expect([verdict, doubts.length]).toEqual(['amber', 1]);
-  return { ...doubts[0], setting: JSON.parse(/\{.*\}/.exec(doubts[0].message)?.[0] ?? '{}') };
+  return { ...doubts[0], setting: JSON.parse(/profile: (\{.*\})$/.exec(doubts[0].message)?.[1] ?? '{}') };
 }
 
 describe('an unsigned refund or debit', () => {
@@ -36,6 +36,14 @@ describe('an unsigned refund or debit', () => {
     const theirs = withColumn('type', 'payment', 'refund');
     await expectDoubt(withColumn('type', 'web', 'shop'), theirs, { compare: [] });
     await expectDoubt(ORDERS, theirs, { theirs: { where: { type: ['payment', 'refund'] } } });
+  });
+
+  test('may be a kind of card, which the profile can say', async () => {
+    const theirs = withColumn('Type', 'credit', 'debit');
+    const { message } = await expectDoubt(ORDERS, theirs);
+    const values = JSON.parse(/add (\S+) to their "values"/.exec(message)[1]);
+    expect(await verdictOf(ORDERS, theirs, { theirs: { values } })).toBe('green');
+    await expectDoubt(ORDERS, withColumn('Type', 'debit', 'refund'), { theirs: { values } });
   });
 
   test('is not seen in ordinary tables', async () => {
@@ -69,7 +77,13 @@ describe('an unsigned refund or debit', () => {
   });
 });
 
-describe('a status that only their table has', () => {
+describe('a status that is not compared', () => {
+  test('may be one that both sides have, and that "compare" leaves out', async () => {
+    const run = (status) =>
+      verdictOf(withColumn('status', '3', '3'), withColumn('status', 'SUCCESS', status), { compare: [] });
+    expect([await run('SUCCESS'), await run('FAILED')]).toEqual(['green', 'amber']);
+  });
+
   test('is searched in every row', async () => {
     const keys = Array.from({ length: 3000 }, (_, at) => `K${at},1`);
     const theirs = keys.map((row, at) => `${row},${at === 2500 ? 'failed' : 'paid'}`);
@@ -131,21 +145,22 @@ describe('a column of refunded amounts', () => {
   });
 });
 
-describe('a row far in the future', () => {
+describe('a row with a mistyped year', () => {
   const profile = { ours: { time: 'at', expectAbsent: ['unpaid'] } };
   const run = (...others) => {
     const all = ['A,1,paid,2027-01-14', ...others.map((cells, at) => `K${at},1,${cells}`)];
     return [rows(all.join('\n'), 'order_no,amount,status,at'), rows('A,1'), profile, { date: '2027-01-14' }];
   };
 
-  test.each(['2028-01-14', '2072-01-14'])('is named: %s', async (day) => {
+  test.each(['2028-01-14', '2072-01-14', '2026-01-14', '2017-01-14'])('is named: %s', async (day) => {
     const { message } = await expectDoubt(...run('paid,2027-01-31', `paid,${day}`));
     expect(message).toContain(day);
   });
 
   test('is ordinary in a long export, or where no money moved', async () => {
     expect(await verdictOf(...run('paid,2020-01-01', 'paid,2027-07-01', 'paid,2028-01-14'))).toBe('green');
-    expect(await verdictOf(...run('unpaid,9999-12-31'))).toBe('green');
+    expect(await verdictOf(...run('paid,2026-01-14', 'paid,2026-03-01'))).toBe('green');
+    expect(await verdictOf(...run('unpaid,9999-12-31', 'unpaid,2026-01-14'))).toBe('green');
   });
 });
 
@@ -159,6 +174,22 @@ describe("a provider's row that belongs to no order", () => {
   test('is named if it is an adjustment that takes money', async () => {
     const { message } = await expectDoubt(rows('A,10.00'), stripe('-500.00,other_adjustment'));
     expect(message).toMatch(/"other_adjustment".* take USD 500\.00/);
+  });
+
+  test('is only summed once the profile sets its kind apart, unless it belongs to an order', async () => {
+    const theirs = stripe('-500.00,other_adjustment');
+    const { setting } = await expectDoubt(rows('A,10.00'), theirs);
+    expect(await verdictOf(rows('A,10.00'), theirs, setting)).toBe('green');
+    expect(await verdictOf(rows('A,10.00'), `${theirs.trim()}A\n`, setting)).toBe('red');
+    await expectDoubt(rows('A,10.00'), stripe('-500.00,charge_correction'), setting);
+  });
+
+  test.each(['T1200', 'T1900'])("may be PayPal's adjustment %s", async (code) => {
+    const report = rows(
+      `SB,1AB,A,T0006,CR,1000,USD / SB,2CD,,${code},DR,50000,USD / SC,2`,
+      'CH,Transaction ID,Invoice ID,Transaction Event Code,Transaction Debit or Credit,Gross Transaction Amount,Gross Transaction Currency',
+    );
+    expect((await expectDoubt(rows('A,10.00'), report)).message).toContain('take USD 500.00');
   });
 
   test.each([

@@ -11,6 +11,7 @@ const KINDS: [RegExp, string][] = [
   [/^T1107/, 'refunded'],
   [/^T(1106|1201|1202)/, 'chargeback'],
   [/^T11/, 'reversal'],
+  [/^T1[29]/, 'adjustment'],
   [/^T(15|21)/, 'hold'],
   [/^T01/, 'fee'],
   [/^T02/, 'conversion'],

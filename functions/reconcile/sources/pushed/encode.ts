@@ -2,6 +2,7 @@ import { Fault } from '../../../../shared/fault.ts';
 import type { Profile, SourceSettings } from '../../model/profile.ts';
 import {
   type FieldNames,
+  findFieldOfColumn,
   listAmountFields,
   listDebitAndCredit,
   listShownColumns,
@@ -14,13 +15,21 @@ import type { SideName } from '../../model/sides.ts';
 import type { Tally } from '../../model/totals.ts';
 import { encodeAsTexts } from '../batch/record-encoder.ts';
 import { badRow, quote } from '../faults.ts';
+import type { PushedSigns } from '../input.ts';
+import { mayHoldClues } from '../table/clues.ts';
 import { toCheckedCsvRow } from '../table/csv-row.ts';
 import { RecordReader } from '../table/record-reader.ts';
+import type { TableResult } from '../table/table-result.ts';
 
 const DIALECT = { label: 'records', unit: 'record', delimiter: ',', converted: true } as const;
 
 /** This first column is never blank, so that a record of blanks is refused and not taken for an empty line. */
 const FILLER = ' ';
+
+/** What is stored with each batch is kept small, because a run reads all of a day's batches. */
+const MAX_CLUES_OF_A_KIND = 3;
+const MAX_CLUE_CHARACTERS = 100;
+const MAX_MONTHS = 120;
 
 function listRequiredFields(names: FieldNames, settings: SourceSettings): string[] {
   const needsStatus = settings.expectAbsent?.length || settings.refundedWhen?.length;
@@ -48,6 +57,23 @@ function toCsv(objects: Record<string, string>[], header: string[], required: st
   return rows.join('');
 }
 
+/** Lists the objects' columns that may show a record to be no payment. */
+function listColumnsWithClues(objects: Record<string, string>[], settings: SourceSettings): string[] {
+  const names = new Set<string>();
+  for (const object of objects) for (const name in object) names.add(name);
+  return [...names]
+    .map(normalizeName)
+    .filter((column) => mayHoldClues(column) || findFieldOfColumn(settings, column) === 'status');
+}
+
+function summarizeSigns({ clues, recordDays }: TableResult): PushedSigns {
+  const few = [...Map.groupBy(clues, ({ kind }) => kind).values()]
+    .flatMap((ofKind) => ofKind.slice(0, MAX_CLUES_OF_A_KIND))
+    .map((clue) => ({ ...clue, text: clue.text.slice(0, MAX_CLUE_CHARACTERS).toWellFormed() }));
+  const months = [...new Set(recordDays.map((day) => `${day.slice(0, 7)}-01`))].sort().slice(-MAX_MONTHS);
+  return { ...(few.length > 0 && { clues: few }), ...(months.length > 0 && { months }) };
+}
+
 /**
  * Encodes pushed objects for storage. They go through the reader of tables, so that every setting means the same for
  * them as for a file. An object of another day gives no record, and one that `refundedWhen` covers gives two.
@@ -58,7 +84,7 @@ export function encodePushedRecords(
   side: SideName,
   date: string | undefined,
   sourceName?: string,
-): { records: string[]; tally: Tally } {
+): { records: string[]; tally: Tally } & PushedSigns {
   if (!profile.compare) {
     const message = 'A profile that takes pushed records must name "compare", if only as [].';
     throw new Fault('invalid', 'compare_required', message);
@@ -75,13 +101,16 @@ export function encodePushedRecords(
     ...listShownColumns(settings),
     ...(settings.refundTime ? [normalizeName(settings.refundTime)] : []),
   ];
-  const header = [...new Set([FILLER, ...[...fields, ...optional].map(toColumn)])];
+  const checked = [...names.key, names.amount, ...names.compare].map(toColumn);
+  const unchecked = listColumnsWithClues(objects, settings).filter((column) => !checked.includes(column));
+  const header = [...new Set([FILLER, ...[...fields, ...optional].map(toColumn), ...unchecked])];
 
   const layout = { dialect: DIALECT, header, title: '', start: 0, line: 1 };
-  const reader = new RecordReader(layout, settings, { names, date, timeZone: profile.timeZone ?? 'UTC' });
+  const request = { names, side, date, timeZone: profile.timeZone ?? 'UTC', unchecked };
+  const reader = new RecordReader(layout, settings, request);
   const records: string[] = [];
   reader.scanner.write(Buffer.from(toCsv(objects, header, required.map(toColumn))), () => {
     records.push(...encodeAsTexts(reader.readBatch()));
   });
-  return { records, tally: reader.tally() };
+  return { records, tally: reader.tally(), ...summarizeSigns(reader.finish()) };
 }

@@ -6,7 +6,7 @@ import { MAX_BATCHES } from '../../limits.ts';
 import { formatThousands } from '../../model/money.ts';
 import { formatSourceId } from '../../model/sides.ts';
 import { addTallies, type Tally } from '../../model/totals.ts';
-import type { PushedInput } from '../input.ts';
+import type { PushedInput, PushedSigns } from '../input.ts';
 import { chooseBucket, measureBuckets, type Sizes } from './buckets.ts';
 import { type ManifestEntry, toManifestName } from './manifest.ts';
 import { type Collection, scanAll } from './scan.ts';
@@ -31,10 +31,16 @@ async function readBatches(redis: Redis, profile: string, date: string): Promise
   return [...batches.values()];
 }
 
-function addBatchTallies(pushed: ManifestEntry, batches: string[]): Tally {
+function joinBatches(pushed: ManifestEntry, batches: string[]): { tally: Tally } & PushedSigns {
   const start = `${toManifestName(pushed)} ${pushed.generation} `;
-  const own = batches.filter((batch) => batch.startsWith(start));
-  return addTallies(own.map((batch) => JSON.parse(batch.slice(start.length))));
+  const own = batches
+    .filter((batch) => batch.startsWith(start))
+    .map((batch): Tally & PushedSigns => JSON.parse(batch.slice(start.length)));
+  return {
+    tally: addTallies(own),
+    clues: own.flatMap(({ clues = [] }) => clues),
+    months: [...new Set(own.flatMap(({ months = [] }) => months))],
+  };
 }
 
 /** Reads a source's records, repeats included. With `skipEqual`, those that the other side also has are left in Redis. */
@@ -110,15 +116,20 @@ export async function loadPushedInputs(
   return Promise.all(
     sources.map(async (pushed) => {
       const buckets = bucketsByName.get(pushed.name)!;
-      const [records, tally] = [
-        await readRecords(redis, buckets, pushed, skipEqual),
-        addBatchTallies(pushed, batches),
-      ];
+      const records = await readRecords(redis, buckets, pushed, skipEqual);
+      const { tally, ...signs } = joinBatches(pushed, batches);
       if (tally.records !== pushed.stored) throw recordsIncomplete(pushed, tally.records);
       const findPaired = skipEqual
         ? (identities: string[]) => findPairedIdentities(redis, buckets.bucketSet, identities)
         : undefined;
-      return { name: pushed.name || undefined, label: formatSourceId(pushed), tally, records, findPaired };
+      return {
+        name: pushed.name || undefined,
+        label: formatSourceId(pushed),
+        tally,
+        ...signs,
+        records,
+        findPaired,
+      };
     }),
   );
 }

@@ -28,7 +28,13 @@ export async function pushRecords(
   const { settings } = profile;
   // Loaded on first use, so that a cold start does not pay for the reader.
   const { encodePushedRecords } = await import('./encode.ts');
-  const { records, tally } = encodePushedRecords(objects, settings, sourceId.side, date, sourceId.name);
+  const { records, tally, ...signs } = encodePushedRecords(
+    objects,
+    settings,
+    sourceId.side,
+    date,
+    sourceId.name,
+  );
   const longest = records.reduce((most, record) => Math.max(most, record.length), 0);
   if (longest > MAX_RECORD_CHARACTERS) return { outcome: 'tooLong' };
 
@@ -43,7 +49,7 @@ export async function pushRecords(
       received: objects.length,
       stored: records.length,
       longest,
-      tally: JSON.stringify(tally),
+      tally: JSON.stringify({ ...tally, ...signs }),
       newEpoch: createEpoch(services),
       lifetimeMs: PUSHED_LIFETIME_MS,
       maxBatches: MAX_BATCHES,

@@ -9,7 +9,7 @@ import type { Source } from '../source.ts';
 
 /** Makes a source of pushed records, which have exactly the fields that their profile names. */
 export function createPushedSource(input: PushedInput, names: FieldNames, settings: SourceSettings): Source {
-  const { name, label, tally, records, findPaired } = input;
+  const { name, label, tally, records, clues, months = [], findPaired } = input;
   const encoding = {
     source: label,
     keyParts: names.key.length,
@@ -31,7 +31,7 @@ export function createPushedSource(input: PushedInput, names: FieldNames, settin
       const tallies = [
         { ...(name && { name }), label, format: 'pushed', ...tally, control: 'none' as const },
       ];
-      return { tallies, recordDays: [], statementDays: [] };
+      return { tallies, recordDays: months, statementDays: [], clues };
     },
 
     async findRepeats(left) {

@@ -40,6 +40,10 @@ function listWords(column: string, field: string, hasDirection: boolean): Words 
   return isDirection ? [...words, ['debit', SHORT_DEBIT]] : words;
 }
 
+/** Tells whether a column of this name is ever searched. */
+export const mayHoldClues = (column: string): boolean =>
+  [OUTCOME_NAME, TYPE_NAME, DIRECTION_NAME, REFUNDED_AMOUNT_NAME].some((name) => name.test(column));
+
 function isZero({ bytes, spans, firsts, column }: Cells, row: number): boolean {
   const span = spanOf(firsts, column, row);
   for (let at = spans[span]!; at < spans[span + 1]!; at++)

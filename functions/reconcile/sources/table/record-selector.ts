@@ -1,10 +1,9 @@
-import { addDays } from '../../../../shared/calendar.ts';
 import { normalizeName } from '../../model/settings.ts';
 import { Amounts } from '../batch/amounts.ts';
 import { BATCH_RECORDS, type Cells, type CodedCells, valueAt } from '../batch/cells.ts';
-import { FAR_DAYS } from '../days.ts';
 import { FAILED_REFUND } from '../formats/format.ts';
 import type { Clue, ReadRequest } from '../source.ts';
+import { mayHaveWrongYear } from '../stray-days.ts';
 import { createDayColumn } from './day-column.ts';
 import { Dictionary, translateColumn } from './dictionary.ts';
 import { type FieldColumns, listSpellings } from './field-columns.ts';
@@ -25,7 +24,7 @@ export class RecordSelector {
   readonly counts = { absent: 0, otherDays: 0 };
   /** Every day that the time columns have held. */
   readonly days = new Set<string>();
-  /** The days, long after the run's, of rows that moved money. */
+  /** The days of rows that moved money, and that may have a mistyped year. */
   readonly farDays = new Map<string, Clue>();
   private readonly columns: FieldColumns;
   private readonly rows: Rows;
@@ -121,8 +120,7 @@ export class RecordSelector {
   }
 
   private noteFarDays(days: CodedCells, column: string, counts: (row: number) => boolean): void {
-    const lastNear = addDays(this.date!, FAR_DAYS);
-    const isNew = days.values.map((day) => day > lastNear && !this.farDays.has(day));
+    const isNew = days.values.map((day) => mayHaveWrongYear(day, this.date!) && !this.farDays.has(day));
     if (!isNew.includes(true)) return;
     for (let row = 0; row < this.rows.count; row++) {
       if (!isNew[days.codes[row]!] || !counts(row)) continue;
