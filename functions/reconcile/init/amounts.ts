@@ -1,8 +1,9 @@
-import { takeSample } from '../model/sampling.ts';
+import { MIN_EVIDENCE_ROWS, takeSample } from '../model/sampling.ts';
 import { SIDES, type Sides } from '../model/sides.ts';
 import { describeCandidate } from './amount-candidates.ts';
 import { blockDefaultColumn, type Choices, isRival, listChanges, type Option } from './choices.ts';
-import { type AmountCandidate, countWhere, formatShare, type RowPair, type Table } from './table.ts';
+import { AMOUNT_NAME } from './column-names.ts';
+import { type AmountCandidate, countWhere, formatShare, isInKey, type RowPair, type Table } from './table.ts';
 
 // Finds the columns of two tables whose amounts agree, once their rows are paired by a key.
 
@@ -10,8 +11,6 @@ export type AmountFit = Sides<AmountCandidate> & { agreeing: number };
 
 /** Amounts are first tried on this many keys, and only those that fit there are tried on all. */
 const FIRST_PAIRS = 100;
-
-const AMOUNT_NAME = /amount|amt|total|gross|price|sum|value|betrag|brutto|montant|importe|金额|总价|实付/;
 
 function countAgreeing(pairs: RowPair[], ours: AmountCandidate, theirs: AmountCandidate): number {
   return countWhere(pairs, (pair) =>
@@ -31,8 +30,8 @@ export function fitAmounts(
 ): AmountFit[] {
   const some = takeSample(pairs, FIRST_PAIRS);
   const fits = [];
-  for (const ours of candidates.ours.filter(({ columns }) => !columns.includes(key.ours))) {
-    for (const theirs of candidates.theirs.filter(({ columns }) => !columns.includes(key.theirs))) {
+  for (const ours of candidates.ours.filter((one) => !isInKey(one, key.ours))) {
+    for (const theirs of candidates.theirs.filter((one) => !isInKey(one, key.theirs))) {
       if (ours.settings.minorUnits && theirs.settings.minorUnits && candidates.ours.length > 1) continue;
       if (countAgreeing(some, ours, theirs) < some.length / 3) continue;
       const agreeing = countAgreeing(pairs, ours, theirs);
@@ -40,6 +39,14 @@ export function fitAmounts(
     }
   }
   return fits.sort((a, b) => b.agreeing - a.agreeing);
+}
+
+/** Columns with few values, such as a quantity that is mostly 1, agree whichever rows are paired. */
+export function agreesByChance(pairs: RowPair[], { ours, theirs }: AmountFit): boolean {
+  if (pairs.length < MIN_EVIDENCE_ROWS) return false;
+  const some = takeSample(pairs, FIRST_PAIRS);
+  const mixed = some.map((pair, at) => ({ ours: pair.ours, theirs: some.at(at - 1)!.theirs }));
+  return countAgreeing(mixed, ours, theirs) > countAgreeing(some, ours, theirs) / 2;
 }
 
 const sharesColumn = (a: AmountCandidate, b: AmountCandidate): boolean =>
@@ -86,7 +93,7 @@ export async function askForAmount(
 ): Promise<void> {
   if (table.amount) return;
   const plain = candidates.filter(
-    ({ columns, settings }) => columns.length === 1 && !settings.minorUnits && columns[0] !== table.key,
+    (one) => one.columns.length === 1 && !one.settings.minorUnits && !isInKey(one, table.key),
   );
   if (table.isStatement) table.amount = plain[0];
   else {
@@ -116,7 +123,7 @@ export async function chooseAmount(
   const needsRows = SIDES.some((side) => {
     const { columns, settings } = best.fit[side];
     const isOther = (other: AmountCandidate): boolean =>
-      !sharesColumn(other, best.fit[side]) && other.columns[0] !== tables[side].key;
+      !sharesColumn(other, best.fit[side]) && !isInKey(other, tables[side].key);
     return (
       !tables[side].amount &&
       (settings.minorUnits || (columns[0] !== 'amount' && candidates[side].some(isOther)))

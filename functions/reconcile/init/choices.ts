@@ -7,8 +7,8 @@ export type Question = { text: string; options: string[] };
 /** Gives the index of the chosen option, or undefined to leave the choice open. */
 export type Ask = (question: Question) => number | undefined | Promise<number | undefined>;
 
-/** An answer to a question, with what it adds to the settings of each table. */
-export type Option = { label: string; changes: [Table, SourceSettings][] };
+/** An answer to a question, with what it adds to the settings of each table, and the profile's `key` if it sets that. */
+export type Option = { label: string; changes: [Table, SourceSettings][]; key?: string[] | undefined };
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
@@ -49,6 +49,8 @@ const takeFirstSentence = (text: string): string => text.split(/(?<=\.) /)[0]!;
 export class Choices {
   readonly evidence: string[] = [];
   readonly open: OpenChoice[] = [];
+  /** The fields of a key of two columns, once that is chosen. */
+  key: string[] | undefined;
   private readonly ask: Ask | undefined;
 
   constructor(ask: Ask | undefined) {
@@ -67,9 +69,12 @@ export class Choices {
     const chosen = answer === undefined ? undefined : options[answer];
     if (chosen) this.decide(`${takeFirstSentence(question)} You chose: ${chosen.label}.`, ...chosen.changes);
     else {
-      const toOpenOption = ({ label, changes }: Option): OpenChoice['options'][number] => ({
+      const toOpenOption = ({ label, changes, key }: Option): OpenChoice['options'][number] => ({
         label,
-        profile: toProfile(changes.filter(([, settings]) => Object.keys(settings).length > 0)),
+        profile: {
+          ...(key && { key }),
+          ...toProfile(changes.filter(([, settings]) => Object.keys(settings).length > 0)),
+        },
       });
       this.open.push({ question, options: options.map(toOpenOption) });
     }

@@ -9,7 +9,7 @@ import type { ByteInput } from '../sources/input.ts';
 import { type Ask, Choices, type OpenChoice, toProfile } from './choices.ts';
 import { chooseCurrency, guessCurrency } from './currencies.ts';
 import { askForKey, fitTables } from './fit.ts';
-import { sampleTables } from './sample.ts';
+import { sampleByLikeliestKeys } from './key-pairs.ts';
 import { chooseSigns } from './signs.ts';
 import { chooseOurStatus, chooseTheirStatus } from './statuses.ts';
 import { countWhere, formatShare, getRowsByKey, listFreeColumns, pairRows, type Table } from './table.ts';
@@ -70,7 +70,8 @@ function chooseCompared({ ours, theirs }: Sides<Table[]>, choices: Choices): str
     for (const their of theirs.filter(({ isStatement }) => !isStatement && !our.isStatement)) {
       const pairs = pairRows(getRowsByKey(our), getRowsByKey(their));
       const shared = listFreeColumns(our).filter((column) => listFreeColumns(their).includes(column));
-      for (const column of shared.filter((name) => !['status', 'amount', 'order_no'].includes(name))) {
+      const settled = ['status', 'amount', ...(our.keyFields ?? ['order_no'])];
+      for (const column of shared.filter((name) => !settled.includes(name))) {
         const same = countWhere(pairs, (pair) =>
           pair.theirs.some((row) => row[column] === pair.ours[0]![column]),
         );
@@ -98,7 +99,7 @@ export async function init(job: InitJob): Promise<InitResult> {
   const inputs = SIDES.flatMap((side) =>
     job[side].map((input) => ({ side, input, settings: job.settings ?? {} })),
   );
-  const all = await sampleTables(inputs).finally(checkFilesUnchanged);
+  const all = await sampleByLikeliestKeys(inputs).finally(checkFilesUnchanged);
   const tables = mapSides((side) => all.filter((table) => table.side === side));
   const choices = new Choices(job.ask);
   for (const side of SIDES) nameSources(tables[side]);
@@ -132,6 +133,7 @@ export async function init(job: InitJob): Promise<InitResult> {
 
   const described = all.filter(({ name, settings }) => name || Object.keys(settings).length > 0);
   const profile = {
+    ...(choices.key && { key: choices.key }),
     ...(!hasAmount && { amount: false as const }),
     ...(compare && { compare }),
     ...(timeZone && { timeZone }),

@@ -12,7 +12,15 @@ import type { ByteInput } from '../sources/input.ts';
 import { openSources } from '../sources/open.ts';
 import { scanOnThisThread } from '../sources/scan.ts';
 import type { Source } from '../sources/source.ts';
-import { areNearlyAll, isWrittenTime, type Row, type Table } from './table.ts';
+import {
+  areNearlyAll,
+  isMoney,
+  isWrittenTime,
+  joinParts,
+  type Row,
+  splitParts,
+  type Table,
+} from './table.ts';
 
 // Two large files in different orders share no rows at their starts. So each is read to its end, and a row is kept if
 // the hash of one of its ids is below a limit. An id that both files have is then kept in both, or in neither.
@@ -23,12 +31,16 @@ const SAMPLE_SIZE = 3000;
 const MAX_ROWS_OF_VALUE = 20;
 const MAX_KEY_COLUMNS = 40;
 const ALL_HASHES = 2 ** 30;
+const BLANK = -1;
 /** A gzip file has about this many times the rows that its size suggests. */
 const GZIP_RATIO = 5;
 
-export type SampleInput = { side: SideName; input: ByteInput; settings: SourceSettings };
+/** Lists the keys by which to sample a file, from its first rows. */
+type ListKeys = (columns: string[], firstRows: Row[]) => string[];
 
-/** The sample of one column, by the hash of each value. */
+export type SampleInput = { side: SideName; input: ByteInput; settings: SourceSettings; listKeys?: ListKeys };
+
+/** The sample of one key, by the hash of each value. */
 type KeptRows = Map<number, Row[]>;
 
 /** Hashes bytes four at a time. The result is below `ALL_HASHES`. */
@@ -47,7 +59,18 @@ function hashText(text: string): number {
   return hashBytes(new DataView(bytes.buffer, bytes.byteOffset), 0, bytes.length - 3);
 }
 
-const isMoney = (text: string): boolean => /\d[.,]\d{2,5}\D*$/.test(text);
+function hashCells({ view, spans, firsts, column }: Cells, count: number): Int32Array {
+  const hashes = new Int32Array(count);
+  for (let row = 0; row < count; row++) {
+    const span = spanOf(firsts, column, row);
+    hashes[row] = spans[span] === spans[span + 1] ? BLANK : hashBytes(view, spans[span]!, spans[span + 1]!);
+  }
+  return hashes;
+}
+
+/** A sum does not depend on the order, and two files may have the columns of a key in either order. */
+const addHashes = (a: number, b: number): number =>
+  a === BLANK || b === BLANK ? BLANK : (a + b) % ALL_HASHES;
 
 /** A key has many different values, and is neither a time nor money. A column that is still blank may be one too. */
 function mayBeKey(values: string[]): boolean {
@@ -56,6 +79,15 @@ function mayBeKey(values: string[]): boolean {
   const isVaried = new Set(filled).size >= Math.min(100, filled.length / 5);
   return isVaried && !areNearlyAll(first, (text) => isMoney(text) || isWrittenTime(text));
 }
+
+const listKeyColumns: ListKeys = (columns, firstRows) =>
+  columns
+    .filter(
+      (column) =>
+        ['order_no', 'reference'].includes(column) ||
+        (column !== 'status' && mayBeKey(firstRows.map((row) => row[column]!))),
+    )
+    .slice(0, MAX_KEY_COLUMNS);
 
 /** Lists what to read of a source: every column of a table, and of a statement what is known and any ids and times. */
 function listColumns(source: Source, isStatement: boolean): string[] {
@@ -85,48 +117,52 @@ class Sampler {
   private readonly wanted: Set<number>;
   private readonly highestWanted: number;
   private readonly isStatement: boolean;
+  private readonly listKeys: ListKeys;
 
-  constructor(limit: number, smaller: Sampler[], isStatement: boolean) {
+  constructor(limit: number, smaller: Sampler[], isStatement: boolean, listKeys = listKeyColumns) {
     this.limit = Math.min(limit, ...smaller.map((sampler) => sampler.limit));
     this.wanted = new Set(
       smaller.flatMap(({ kept }) => [...kept.values()].flatMap((rows) => [...rows.keys()])),
     );
     this.highestWanted = Math.max(0, ...smaller.map((sampler) => sampler.limit));
     this.isStatement = isStatement;
+    this.listKeys = listKeys;
   }
 
   add(batch: RecordBatch, columns: string[]): void {
-    if (this.rowCount === 0 && batch.count > 0) this.chooseKeyColumns(batch, columns);
+    if (this.rowCount === 0 && batch.count > 0) this.chooseKeys(batch, columns);
     this.rowCount += batch.count;
     const rows: Row[] = [];
     const readRow = (row: number): Row => (rows[row] ??= this.decodeRow(batch, columns, row));
-    for (const [column, kept] of this.kept) {
-      const cells = batch.fields[columns.indexOf(column)] as Cells | undefined;
-      if (cells) this.keepRows(cells, batch.count, kept, readRow);
+    const hashes: Int32Array[] = [];
+    const hashColumn = (at: number): Int32Array =>
+      (hashes[at] ??= hashCells(batch.fields[at] as Cells, batch.count));
+    for (const [key, kept] of this.kept) {
+      const indexes = splitParts(key).map((column) => columns.indexOf(column));
+      if (indexes.includes(-1)) continue;
+      const [first, second] = indexes.map(hashColumn);
+      this.keepRows(
+        second ? first!.map((hash, row) => addHashes(hash, second[row]!)) : first!,
+        kept,
+        readRow,
+      );
       // The file has more rows than its size suggested.
       if (kept.size > 3 * SAMPLE_SIZE + this.wanted.size) this.halveLimit();
     }
   }
 
-  private chooseKeyColumns(batch: RecordBatch, columns: string[]): void {
+  private chooseKeys(batch: RecordBatch, columns: string[]): void {
     const rows = Array.from({ length: Math.min(batch.count, 500) }, (_, row) =>
       this.decodeRow(batch, columns, row),
     );
-    const keys = columns.filter(
-      (column) =>
-        ['order_no', 'reference'].includes(column) ||
-        (column !== 'status' && mayBeKey(rows.map((row) => row[column]!))),
-    );
-    for (const column of keys.slice(0, MAX_KEY_COLUMNS)) this.kept.set(column, new Map());
+    for (const key of this.listKeys(columns, rows)) this.kept.set(key, new Map());
   }
 
-  private keepRows(cells: Cells, count: number, kept: KeptRows, readRow: (row: number) => Row): void {
-    const { view, spans, firsts, column } = cells;
+  private keepRows(hashes: Int32Array, kept: KeptRows, readRow: (row: number) => Row): void {
     const { limit, highestWanted, wanted } = this;
-    for (let row = 0; row < count; row++) {
-      const span = spanOf(firsts, column, row);
-      if (spans[span] === spans[span + 1]) continue;
-      const hash = hashBytes(view, spans[span]!, spans[span + 1]!);
+    for (let row = 0; row < hashes.length; row++) {
+      const hash = hashes[row]!;
+      if (hash === BLANK) continue;
       if (hash >= limit && (hash >= highestWanted || !wanted.has(hash))) continue;
       const rows = kept.get(hash) ?? [];
       if (rows.length < MAX_ROWS_OF_VALUE) rows.push(readRow(row));
@@ -182,10 +218,13 @@ async function sampleSource(source: Source, sampler: Sampler): Promise<void> {
 
 function toTable({ side, input, settings }: SampleInput, [source]: Source[], sampler: Sampler): Table {
   const rowsByValue = new Map(
-    [...sampler.kept].map(([column, kept]) => [
-      column,
-      Map.groupBy([...kept.values()].flat(), (row) => row[column]!),
-    ]),
+    [...sampler.kept].map(([key, kept]) => {
+      const columns = splitParts(key);
+      return [
+        key,
+        Map.groupBy([...kept.values()].flat(), (row) => joinParts(columns.map((column) => row[column]!))),
+      ];
+    }),
   );
   return {
     side,
@@ -197,7 +236,7 @@ function toTable({ side, input, settings }: SampleInput, [source]: Source[], sam
     rowCount: sampler.rowCount,
     rows: [...new Set([...sampler.kept.values()].flatMap((kept) => [...kept.values()].flat()))],
     rowsByValue,
-    isKeySampled: (key) => hashText(key) < sampler.limit,
+    isKeySampled: (key) => splitParts(key).map(hashText).reduce(addHashes) < sampler.limit,
     settings,
   };
 }
@@ -216,7 +255,7 @@ export async function sampleTables(inputs: SampleInput[]): Promise<Table[]> {
   const tables = new Map<SampleInput, Table>();
   for (const { one, sources, rows } of opened.sort((a, b) => a.rows - b.rows)) {
     const limit = ALL_HASHES * Math.min(1, SAMPLE_SIZE / rows);
-    const sampler = new Sampler(limit, samplers, isStatement(sources[0]!));
+    const sampler = new Sampler(limit, samplers, isStatement(sources[0]!), one.listKeys);
     for (const source of sources) await sampleSource(source, sampler);
     samplers.push(sampler);
     tables.set(one, toTable(one, sources, sampler));

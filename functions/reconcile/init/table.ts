@@ -21,13 +21,15 @@ export type Table = {
   columns: string[];
   rowCount: number;
   rows: Row[];
-  /** For each column that could be the key, the sampled rows by their value in it. */
+  /** For each column, or pair of columns, that could be the key, the sampled rows by their value in it. */
   rowsByValue: Map<string, Map<string, Row[]>>;
   /** Whether every file that has this key has it in its sample. Only then does a missing key show a missing row. */
   isKeySampled(key: string): boolean;
 
   settings: SourceSettings;
   key?: string;
+  /** What the profile calls the parts of a key of two columns. */
+  keyFields?: string[] | undefined;
   /** Its `key` is free text that holds one of our keys, as a bank's reference does. */
   hasReferences?: boolean;
   amount?: AmountCandidate;
@@ -48,6 +50,14 @@ export type AmountCandidate = {
 
 /** The rows that two sides have under one key. */
 export type RowPair = { ours: Row[]; theirs: Row[] };
+
+/** A key of two columns has one name, and one value in each row: those of its parts, with a line break between them. */
+export const joinParts = (parts: string[]): string => parts.join('\n');
+export const splitParts = (key = ''): string[] => key.split('\n');
+export const isPair = (key: string | undefined): boolean => splitParts(key).length > 1;
+
+export const isInKey = ({ columns }: AmountCandidate, key: string | undefined): boolean =>
+  splitParts(key).some((column) => columns.includes(column));
 
 export const getRowsByKey = (table: Table): Map<string, Row[]> =>
   table.rowsByValue.get(table.key ?? '') ?? new Map();
@@ -79,6 +89,8 @@ export function listExamples(rows: Row[], column: string): string[] {
 export const areNearlyAll = (values: string[], test: (value: string) => unknown): boolean =>
   values.length > 0 && countWhere(values, test) >= NEARLY_ALL * values.length;
 
+export const isMoney = (text: string): boolean => /\d[.,]\d{2,5}\D*$/.test(text);
+
 /** Bare digits are left out, because they may be an id as well as a time. */
 export const isWrittenTime = (text: string): boolean =>
   /\D/.test(text) && (parseTime(text, 'dmy') ?? parseTime(text, 'mdy')) !== undefined;
@@ -86,7 +98,7 @@ export const isWrittenTime = (text: string): boolean =>
 /** The columns that have no use yet. */
 export function listFreeColumns({ columns, key, amount, settings }: Table): string[] {
   const used = [
-    key,
+    ...splitParts(key),
     ...(amount?.columns ?? []),
     settings.columns?.currency,
     'currency',

@@ -155,6 +155,15 @@ test('between two plain tables, ignores what only shares a name, and does not ta
   expect(found).toEqual(['A3 mismatch']);
 });
 
+test('does not take two row numbers for the key because their quantities agree by chance', async () => {
+  const toLine = (o, id) => `${id},${o.order_no},${o.at % 9 ? 1 : 2},${yuan(o.cents)}`;
+  const { profile, found } = await initAndReconcile(
+    table('id,sn,qty,sum', ORDERS, (o) => toLine(o, o.at)),
+    table('id,ref,qty,gross', ORDERS.slice(1), (o) => toLine(o, 39 - o.at)),
+  );
+  expect([profile.ours.columns, found]).toEqual([{ order_no: 'sn', amount: 'sum' }, ['A0 onlyOurs']]);
+});
+
 test('does not leave out the orders of another provider unless it is told to', async () => {
   const ours = table(
     'sn,total,state,via',

@@ -50,7 +50,7 @@ function createRandom(seed) {
 const formatTime = (instant) => new Date(instant).toISOString().slice(0, 19).replace('T', ' ');
 
 /** Returns both files, and each planted difference as `KEY kind`. */
-export function createShop(seed, provider) {
+export function createShop(seed, provider, [fewest, most] = [80, 300]) {
   const random = createRandom(seed);
   const upTo = (count) => Math.floor(random() * count);
   const pick = (choices) => choices[upTo(choices.length)];
@@ -73,7 +73,7 @@ export function createShop(seed, provider) {
     (at) => `${1000 + at}`,
   ]);
   const discountShare = pick([0.3, 0.5, 1]);
-  const orders = range(80 + upTo(220)).map((at) => {
+  const orders = range(fewest + upTo(most - fewest)).map((at) => {
     const cents = 100 + upTo(90_000);
     return {
       at,
