@@ -2,8 +2,8 @@ import { MIN_EVIDENCE_ROWS, takeSample } from '../model/sampling.ts';
 import { SIDES, type Sides } from '../model/sides.ts';
 import { describeCandidate } from './amount-candidates.ts';
 import { blockDefaultColumn, type Choices, isRival, listChanges, type Option } from './choices.ts';
-import { AMOUNT_NAME } from './column-names.ts';
 import { type AmountCandidate, countWhere, formatShare, isInKey, type RowPair, type Table } from './table.ts';
+import { AMOUNT_NAME, LIST_PRICE_NAME } from './words.ts';
 
 // Finds the columns of two tables whose amounts agree, once their rows are paired by a key.
 
@@ -73,15 +73,18 @@ function shortlistAmounts(tables: Sides<Table>, fits: AmountFit[]): AmountFit[] 
   const related = distinct.filter((fit) =>
     likeliest.some((other) => sharesColumn(fit.ours, other.ours) || sharesColumn(fit.theirs, other.theirs)),
   );
+  const isListPrice = (fit: AmountFit): boolean =>
+    listColumnNames(fit).some((name) => LIST_PRICE_NAME.test(name));
   // Agreeing more often makes a column better than another only if both are set against the same one.
   const isBeatenBy = (fit: AmountFit, other: AmountFit): boolean =>
     (sharesColumn(fit.ours, other.ours) || sharesColumn(fit.theirs, other.theirs)) &&
-    !isRival(fit.agreeing, other.agreeing);
+    (!isRival(fit.agreeing, other.agreeing) || (isListPrice(fit) && fit.agreeing < other.agreeing));
   const rivals = related.filter((fit, at) => !related.slice(0, at).some((other) => isBeatenBy(fit, other)));
-  // The default name settles it, unless another column disagrees where this one agrees.
+  // The default name settles it, unless another column would give a different report.
   const named = rivals.find((fit) => listColumnNames(fit).every((name) => name === 'amount'));
   const isPlain =
-    named && rivals.every((fit) => !sharesColumn(fit.theirs, named.theirs) || fit.agreeing >= named.agreeing);
+    named &&
+    rivals.every((fit) => !sharesColumn(fit.theirs, named.theirs) || fit.agreeing === named.agreeing);
   return isPlain ? [named] : rivals;
 }
 

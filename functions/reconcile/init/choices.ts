@@ -36,9 +36,11 @@ export function addSettings(table: Table, settings: SourceSettings): void {
   table.settings = merge(table.settings, settings) as SourceSettings;
 }
 
+export const NOT_CHOSEN = 'not chosen yet';
+
 /** Names a column that does not exist, so that `reconcile` refuses to run, and cannot hide anything, until it is chosen. */
 export const requireChoice = (table: Table, field: string): void =>
-  addSettings(table, { columns: { [field]: 'not chosen yet' } });
+  addSettings(table, { columns: { [field]: NOT_CHOSEN } });
 
 /** A choice that the data did not settle, and what to add to the profile for each answer. */
 export type OpenChoice = { question: string; options: { label: string; profile: object }[] };

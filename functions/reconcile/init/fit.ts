@@ -5,7 +5,6 @@ import { quote } from '../sources/faults.ts';
 import { listAmountCandidates } from './amount-candidates.ts';
 import { type AmountFit, agreesByChance, askForAmount, chooseAmount, fitAmounts } from './amounts.ts';
 import { blockDefaultColumn, type Choices, isRival, listChanges, type Option } from './choices.ts';
-import { AMOUNT_NAME, KEY_PART_NAME } from './column-names.ts';
 import { indexByReference } from './references.ts';
 import {
   type AmountCandidate,
@@ -18,6 +17,7 @@ import {
   splitParts,
   type Table,
 } from './table.ts';
+import { AMOUNT_NAME, KEY_PART_NAME } from './words.ts';
 
 // Finds the key and the amount of two tables. Columns share values by chance, as two counters do, so a key must also
 // bring together rows whose amounts agree.

@@ -3,7 +3,6 @@ import { CURRENCY_NAME, looksLikeStatus } from '../model/column-words.ts';
 import { mapSides, SIDES, type Sides } from '../model/sides.ts';
 import { parseTime } from '../model/time.ts';
 import { listAmountCandidates } from './amount-candidates.ts';
-import { AMOUNT_NAME, KEY_PART_NAME, QUANTITY_NAME } from './column-names.ts';
 import { fitKeys, isBeyondChance, type KeyFit } from './fit.ts';
 import { type SampleInput, sampleTables } from './sample.ts';
 import {
@@ -16,6 +15,7 @@ import {
   splitParts,
   type Table,
 } from './table.ts';
+import { AMOUNT_NAME, KEY_PART_NAME, QUANTITY_NAME } from './words.ts';
 
 // Some tables need two columns to identify a row, such as order and line, or shop and number. If no single column will
 // do, the files are sampled again by each likely pair, which the later steps treat as one column.

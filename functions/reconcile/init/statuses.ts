@@ -7,18 +7,20 @@ import {
 } from '../model/column-words.ts';
 import type { SourceSettings } from '../model/profile.ts';
 import { quote } from '../sources/faults.ts';
-import { type Choices, isRival, type Option, requireChoice } from './choices.ts';
+import { type Choices, isRival, NOT_CHOSEN, type Option, requireChoice } from './choices.ts';
 import {
   countWhere,
   formatShare,
   getRowsByKey,
   groupByFrequency,
+  isMoney,
   listFreeColumns,
   mapColumn,
   type Row,
   type Table,
 } from './table.ts';
 import { chooseRefundTime } from './times.ts';
+import { AFTER_PAYMENT, BEFORE_PAYMENT, QUANTITY_NAME, STAGE_NAME } from './words.ts';
 
 /** How a row of ours appears on the statement. A `refund` is a row that is itself money going back. */
 type Outcome = 'paid' | 'absent' | 'refunded' | 'refund';
@@ -28,6 +30,10 @@ type Observation = { row: Row; outcome: Outcome; hasOwnRefund?: boolean };
 type Candidate = { column: string; groups: [string, Observation[]][]; gain: number; looksRight: boolean };
 
 const MAX_VALUES = 30;
+/** In a small table, a status may have this many values although each has few rows. */
+const FEW_VALUES = 6;
+/** A column that is not named like a status must predict this many more outcomes than one guess would. Fewer may be chance. */
+const MIN_GAIN = 4;
 /** This share of a status's rows must have the same outcome. The other rows may be real differences. */
 const MAJORITY = 0.75;
 
@@ -85,11 +91,11 @@ function listCandidates(table: Table, observations: Observation[]): Candidate[] 
   const usual = findUsual(observations).outcome;
   const candidates = listFreeColumns(table).flatMap((column) => {
     const groups = groupByFrequency(observations, ({ row }) => row[column]!);
-    const looksRight = looksLikeStatus(
-      column,
-      groups.map(([value]) => value),
-    );
-    if (groups.length > MAX_VALUES || (!looksRight && groups.length > observations.length / 4)) return [];
+    const values = groups.map(([value]) => value);
+    const looksRight = looksLikeStatus(column, values) || STAGE_NAME.test(column);
+    const mostValues = Math.max(observations.length / 4, Math.min(FEW_VALUES, observations.length * 0.75));
+    const mayBeStatus = values.length <= mostValues && !values.some(isMoney) && !QUANTITY_NAME.test(column);
+    if (values.length > MAX_VALUES || !(looksRight || mayBeStatus)) return [];
     const gains = groups.map(([, alike]) => {
       const { rows } = findUsual(alike);
       // Small or mixed groups differ from the rest by chance.
@@ -98,7 +104,7 @@ function listCandidates(table: Table, observations: Observation[]): Candidate[] 
         : 0;
     });
     // A column such as the means of payment is blank for unpaid orders. It predicts the outcome, but is not the status.
-    const isDetail = !looksRight && groups.some(([value]) => value === '');
+    const isDetail = !looksRight && values.includes('');
     return isDetail ? [] : { column, groups, gain: sum(gains), looksRight };
   });
   return candidates.sort((a, b) => b.gain - a.gain || b.groups.length - a.groups.length);
@@ -113,8 +119,21 @@ function isCommon(rows: number, all: number): boolean {
   );
 }
 
+/** Tells whether these rows lack the time that every payment on the statement has. Our table then says that they are unpaid. */
+function lackPaymentTime({ settings: { time } }: Table, alike: Observation[], all: Observation[]): boolean {
+  if (!time || alike.length < 2) return false;
+  return (
+    alike.every(({ row }) => !row[time]) && all.every(({ row, outcome }) => outcome === 'absent' || row[time])
+  );
+}
+
 /** Gives what a value means, if its rows show that. */
-function findMeaning(value: string, alike: Observation[], all: Observation[]): Outcome | undefined {
+function findMeaning(
+  table: Table,
+  value: string,
+  alike: Observation[],
+  all: Observation[],
+): Outcome | undefined {
   const word = findMeaningOfWord(value);
   const { outcome, rows } = findUsual(alike);
   const onStatement = (observations: Observation[]): number =>
@@ -129,7 +148,11 @@ function findMeaning(value: string, alike: Observation[], all: Observation[]): O
     return 'paid';
   if (word === 'refunded') return alike.some((one) => one.outcome === 'refund') ? 'refund' : 'refunded';
   if (rows < MAJORITY * alike.length || value === '') return undefined;
-  if (outcome === 'absent' && looksDelivered(value)) return undefined;
+  const shouldBePaid = looksDelivered(value) || AFTER_PAYMENT.test(value);
+  if (shouldBePaid && outcome === 'absent') return undefined;
+  if (shouldBePaid && outcome === 'paid') return 'paid';
+  if (outcome === 'absent' && (BEFORE_PAYMENT.test(value) || lackPaymentTime(table, alike, all)))
+    return 'absent';
   // A few rows are enough for a refund, because a wrong guess adds differences and cannot hide any.
   const isRefund = outcome === 'refunded' || outcome === 'refund';
   return isCommon(rows, all.length) || (isRefund && rows >= 3) ? outcome : undefined;
@@ -145,7 +168,7 @@ async function chooseMeanings(
   // Unless their side has a status to compare with, a row whose status has no meaning matches like any payment.
   const meanwhile = isCompared ? 'are reported' : 'count as payments';
   for (const [value, alike] of groups) {
-    const meaning = findMeaning(value, alike, all);
+    const meaning = findMeaning(table, value, alike, all);
     const outcome = meaning ?? findUsual(alike).outcome;
     const seen = `${column} ${/^[\p{L}\d_-]+$/u.test(value) ? value : quote(value)}: ${formatShare(
       countWhere(alike, (one) => one.outcome === outcome),
@@ -209,7 +232,7 @@ async function chooseColumn(
       ),
   );
   const looking = candidates.filter(({ looksRight }) => looksRight);
-  const fitting = looking.length > 0 ? looking : candidates.filter(({ gain }) => gain >= 2);
+  const fitting = looking.length > 0 ? looking : candidates.filter(({ gain }) => gain >= MIN_GAIN);
   const [best] = fitting;
   // A column that is named like a status may be about something else, such as shipping.
   const better = candidates.filter(({ gain }) => best && gain >= Math.max(3, 3 * best.gain)).slice(0, 1);
@@ -234,13 +257,15 @@ async function chooseColumn(
     choices.decide(`Status: ${quote(best.column)} of ${table.label} ${reason}.`, ...toOption(best).changes);
     return best;
   }
-  const doubtful = best ? rivals : candidates.filter(({ groups }) => isExpected && groups.length > 1);
+  const doubtful = best
+    ? rivals
+    : candidates.filter(({ groups, gain }) => gain >= 2 || (isExpected && groups.length > 1));
   if (doubtful.length === 0) return undefined;
   const question = best
     ? `More than one column of ${table.label} fits as the status. Which is it?`
     : `No column of ${table.label} shows itself to be the status, so an unpaid order that was charged would go unseen. Is it one of these?`;
   const chosen = await choices.offer(question, doubtful.slice(0, 6).map(toOption));
-  if (best && !chosen) requireChoice(table, 'status');
+  if (!chosen && (best || doubtful[0]!.gain >= 2)) requireChoice(table, 'status');
   return chosen?.candidate;
 }
 
@@ -256,7 +281,9 @@ export async function chooseOurStatus(
   const status = await chooseColumn(table, listCandidates(table, observations), isExpected, choices);
   const isCompared = theirs.some((one) => (one.isStatement ? one.columns.includes('status') : one.isInDoubt));
   if (status) await chooseMeanings(table, status, observations, isCompared, choices);
-  await offerToLeaveOut(table, status?.column, observations, choices);
+  // While the status is open, unpaid orders would look like those of another provider.
+  if (table.settings.columns?.status !== NOT_CHOSEN)
+    await offerToLeaveOut(table, status?.column, observations, choices);
 }
 
 /** Gives a plain table of theirs the statuses that a statement has. Its failed rows must not pass for payments. */

@@ -37,6 +37,48 @@ test('maps the common statuses, and leaves a rare one to be found', async () => 
   expect(found).toEqual(['A4 mismatch']);
 });
 
+test('maps a rare status where its word, or its lack of a payment time, agrees with its rows', async () => {
+  const rare = ['new', 'delivered', '7', '7', '8', '8', 'packed'];
+  const toLine = (o) =>
+    `${o.order_no},${o.cents},${rare[o.at] ?? 'paid'},${rare[o.at] === '7' ? '' : o.time}`;
+  const charged = ORDERS.filter(({ at }) => at === 1 || at >= rare.length);
+  const { profile, found } = await initAndReconcile(
+    table('sn,total,state,t', ORDERS, toLine),
+    wechat(charged),
+  );
+  expect(profile.ours).toMatchObject({
+    expectAbsent: ['7', 'new'],
+    values: { status: { delivered: 'paid' } },
+  });
+  expect(found).toEqual(['A4 onlyOurs', 'A5 onlyOurs', 'A6 onlyOurs']);
+});
+
+test('does not take a column for the status because it fits a few rows', async () => {
+  const orders = ORDERS.slice(0, 12);
+  const ours = table(
+    'sn,total,city',
+    orders,
+    (o) => `${o.order_no},${o.cents},${o.at < 3 ? 'north' : 'south'}`,
+  );
+  const { open, summary } = await initAndReconcile(ours, wechat(orders.slice(3)));
+  expect([open, summary]).toMatchObject([
+    [{ options: [{ label: expect.stringContaining('city') }] }],
+    undefined,
+  ]);
+});
+
+test.each([
+  ['list_price', { amount: 'paid' }, 0],
+  ['amount', { amount: 'not chosen yet' }, 1],
+])('where our %s agrees in all rows but two, and another column in all', async (name, columns, openCount) => {
+  const toLine = (o) => `${o.order_no},${yuan(o.cents + (o.at < 2 ? 100 : 0))},${yuan(o.cents)}`;
+  const { profile, open } = await initAndReconcile(
+    table(`order_no,${name},paid`, ORDERS, toLine),
+    wechat(ORDERS),
+  );
+  expect([profile.ours.columns, open.length]).toEqual([columns, openCount]);
+});
+
 test('never takes cancelled for paid, or paid for absent, however many rows say so', async () => {
   const ours = table(
     'sn,total,state',

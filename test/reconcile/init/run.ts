@@ -25,8 +25,8 @@ export async function initAndReconcile(ours, theirs, ask) {
 }
 
 /** Tries a random shop, and says whether the report is `exact`, is wrong with a choice left `open`, or is `wrong`. */
-export async function tryShop(seed, provider) {
-  const { ours, theirs, planted } = createShop(seed, provider);
+export async function tryShop(seed, provider, size) {
+  const { ours, theirs, planted } = createShop(seed, provider, size);
   const { found, open } = await initAndReconcile(ours, theirs);
   const keyOf = (difference) => difference.split(' ')[0];
   // A run that is refused for a missing column hides nothing.

@@ -94,11 +94,10 @@ export function createShop(seed, provider, [fewest, most] = [80, 300]) {
   });
   const hasCurrency = random() < 0.5;
   const untouched = shuffled(orders, random);
-  const take = (state) =>
-    untouched.splice(
-      untouched.findIndex((order) => order.state === state),
-      1,
-    )[0];
+  const take = (state) => {
+    const at = untouched.findIndex((order) => order.state === state);
+    return at < 0 ? undefined : untouched.splice(at, 1)[0];
+  };
   const dropFromStatement = (order, isDropped = () => true) => {
     theirs = theirs.filter((row) => row.order_no !== order.order_no || !isDropped(row));
   };
@@ -119,8 +118,9 @@ export function createShop(seed, provider, [fewest, most] = [80, 300]) {
     plants.push(['onlyOurs', (order) => dropFromStatement(order, ({ cents }) => cents < 0), refunded]);
   const planted = shuffled(plants, random)
     .slice(0, 1 + upTo(5))
-    .map(([kind, plant, state = paid]) => {
+    .flatMap(([kind, plant, state = paid]) => {
       const order = take(state);
+      if (!order) return [];
       plant(order);
       return `${order.order_no} ${kind}`;
     });
