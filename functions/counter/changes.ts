@@ -20,26 +20,25 @@ export interface Change extends Address {
 
 /**
  * Only an increment creates a counter. One that names an actor expects a `perActor` rule, which a new counter
- * would not have, so it must not bring back a counter that has expired. In a purchase the actor is the buyer
- * of the other items, so there it may still start a tally of orders.
+ * would not have, so it must not bring back a counter that has expired.
  */
-const mayCreate = ({ kind, actor }: Change, inPurchase: boolean): boolean =>
-  kind === 'increment' && (actor === undefined || inPurchase);
+const mayCreate = ({ kind, actor }: Change): boolean => kind === 'increment' && actor === undefined;
 
 function buildCall(
   redis: Redis,
   changes: readonly Change[],
-  options: { nextUuid: () => string; inPurchase: boolean; idempotency?: Idempotency },
+  nextUuid: () => string,
+  idempotency: Idempotency | undefined,
 ): ScriptCall<ChangeArgs> {
   const keys: string[] = [];
   const values: ChangeArgs['changes'] = [];
   for (const change of changes) {
     const { kind, delta, seconds = '', actor } = change;
-    const id = makeTicketId(options.nextUuid(), actor);
+    const id = makeTicketId(nextUuid(), actor);
     keys.push(...ticketKeys(redis, change, id));
-    values.push(kind, delta, seconds, actor ?? '', id, mayCreate(change, options.inPurchase) ? 1 : '');
+    values.push(kind, delta, seconds, actor ?? '', id, mayCreate(change) ? 1 : '');
   }
-  return { keys, args: { changes: values }, idempotency: options.idempotency };
+  return { keys, args: { changes: values }, idempotency };
 }
 
 /**
@@ -52,8 +51,7 @@ export async function changeTogether(
   idempotency?: Idempotency,
 ): Promise<AllOrNone> {
   const uuid = services.randomId();
-  const inPurchase = changes.some(({ kind }) => kind === 'decrement');
-  const call = buildCall(services.redis, changes, { nextUuid: () => uuid, inPurchase, idempotency });
+  const call = buildCall(services.redis, changes, () => uuid, idempotency);
   return toAllOrNone(await runScript(services, changeTogetherScript, call), changes);
 }
 
@@ -66,11 +64,7 @@ export async function changeEach(
   const { redis, randomId } = services;
   if (idempotency) await claimIdempotencyKey(redis, batchKey(redis, idempotency.id), idempotency);
   const rows = await runScriptByGroup(services, changeEachScript, changes, (part, index) =>
-    buildCall(redis, part, {
-      nextUuid: randomId,
-      inPurchase: false,
-      idempotency: forStep(idempotency, index),
-    }),
+    buildCall(redis, part, randomId, forStep(idempotency, index)),
   );
   return rows.map((row, index) => toResult(row, changes[index]!.name));
 }
