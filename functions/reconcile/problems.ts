@@ -23,6 +23,11 @@ export const profileTooLarge = defineProblem(
   'profile_too_large',
   `A profile may have at most ${formatThousands(MAX_PROFILE_BYTES)} bytes.`,
 );
+export const profileNameTaken = defineProblem(
+  'conflict',
+  'profile_name_taken',
+  'Another profile has this name in other letter case.',
+);
 export const tooManyProfiles = defineProblem(
   'conflict',
   'too_many_profiles',

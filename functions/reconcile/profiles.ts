@@ -5,6 +5,7 @@ import { profilesKey } from './keys.ts';
 import { MAX_PROFILES } from './limits.ts';
 import { DEFAULT_WITHIN_DAYS } from './model/bank.ts';
 import type { Profile } from './model/profile.ts';
+import { profileNameTaken } from './problems.ts';
 
 export type StoredProfile = { name: string; settings: Profile; createdAt: number };
 
@@ -12,6 +13,11 @@ export type StoredProfile = { name: string; settings: Profile; createdAt: number
 const store = new SettingsStore<Omit<StoredProfile, 'name'>>({
   locate: (redis, name) => [profilesKey(redis), name],
   maxNames: MAX_PROFILES,
+  // The name is also a folder's. On a disk that ignores case, two such profiles would read each other's files.
+  refuseOtherCase: (stored) =>
+    profileNameTaken({
+      detail: `The profile ${stored} exists, and names must differ in more than letter case.`,
+    }),
   encode: ({ createdAt, settings }) => `${createdAt} ${JSON.stringify(settings)}`,
   decode: (text) => ({
     createdAt: Number.parseInt(text, 10),

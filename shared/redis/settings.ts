@@ -1,3 +1,4 @@
+import type { Fault } from '../fault.ts';
 import { settingsChanged, settingsFixed } from '../problems.ts';
 import type { Services } from '../services.ts';
 import { defineCache } from './cache.ts';
@@ -9,8 +10,15 @@ import saveLua from './scripts/save-settings.lua';
 
 const saveScript = defineScript<
   [hash: string],
-  { field: string; expected: string; value: string; shape: string; maxFields: number },
-  ['saved' | 'changed', value: string] | ['fixed' | 'full']
+  {
+    field: string;
+    expected: string;
+    value: string;
+    shape: string;
+    maxFields: number;
+    refusesOtherCase: number;
+  },
+  ['saved' | 'changed' | 'otherCase', value: string] | ['fixed' | 'full']
 >(saveLua);
 const deleteScript = defineScript<[hash: string], [expected: string, ...fields: string[]], 0 | 1>(deleteLua);
 const fixScript = defineScript<[hash: string], [shape: string], 0 | 1>(fixLua);
@@ -31,6 +39,8 @@ interface SettingsOptions<T> {
   fixedByData?: readonly (keyof T & string)[];
   /** The most names, where they share one hash. */
   maxNames?: number;
+  /** Gives the error for a new name that differs from the `stored` one only in letter case. Without it, such a name is allowed. */
+  refuseOtherCase?(stored: string): Fault;
   /** The stored form is JSON, unless these two say otherwise. */
   encode?(settings: T): string;
   decode?(text: string): T;
@@ -38,7 +48,7 @@ interface SettingsOptions<T> {
 
 /** The named things that users configure: profiles, watches, sites and programs. */
 export class SettingsStore<T extends object> {
-  readonly #options: Required<SettingsOptions<T>>;
+  readonly #options: SettingsOptions<T> & Required<Omit<SettingsOptions<T>, 'refuseOtherCase'>>;
   readonly #getCache = defineCache<{ settings: T; until: number }>(CACHE_ENTRIES);
 
   constructor(options: SettingsOptions<T>) {
@@ -75,7 +85,7 @@ export class SettingsStore<T extends object> {
     update: (stored: T | undefined) => T,
     idempotency?: Idempotency,
   ): Promise<T | undefined> {
-    const { locate, encode, fixedByData, maxNames } = this.#options;
+    const { locate, encode, fixedByData, maxNames, refuseOtherCase } = this.#options;
     const [hash, field] = locate(redis, name);
     // Release 1.0.0 left receipts of another form under the plain id. A repeat of its request saves again.
     const ownReceipt = idempotency && { ...idempotency, id: `${idempotency.id}.2` };
@@ -88,11 +98,13 @@ export class SettingsStore<T extends object> {
         value: encode(settings),
         shape: this.#encodeFixedValues(settings),
         maxFields: maxNames,
+        refusesOtherCase: refuseOtherCase ? 1 : 0,
       };
       const [outcome, value] = await saveScript(redis, { keys: [hash], args, idempotency: ownReceipt });
       this.#getCache(redis).delete(name);
       if (outcome === 'fixed')
         throw settingsFixed({ detail: `Once data exists, ${fixedByData.join(', ')} cannot change.` });
+      if (outcome === 'otherCase') throw refuseOtherCase!(value);
       if (outcome !== 'changed') return this.#decode(value);
       expected = value;
     }

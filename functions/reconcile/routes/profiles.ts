@@ -19,7 +19,7 @@ export const profileRoutes = [
     params: profileParams,
     body: profileSchema,
     reply: profileSchema,
-    problems: [problems.profileTooLarge, problems.tooManyProfiles],
+    problems: [problems.profileTooLarge, problems.profileNameTaken, problems.tooManyProfiles],
     async handle({ params, body, idempotency }, services) {
       if (Buffer.byteLength(JSON.stringify(body)) > MAX_PROFILE_BYTES) {
         throw problems.profileTooLarge();
