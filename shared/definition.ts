@@ -29,7 +29,7 @@ export interface JobDefinition {
   timeoutSeconds: number;
   /** Set it for a job that needs much CPU or memory. The server then runs it in a process of its own, and retries it. */
   heavy?: boolean;
-  /** Always `() => import('./create-job.ts')`. The build leaves that file out of the API's Lambda bundle. */
+  /** A job with code of its own imports `./create-job.ts` here. The build leaves that file out of the API's Lambda bundle. */
   load(): Promise<{ createJob(host: Host): Job }>;
 }
 
@@ -51,6 +51,25 @@ export interface FunctionDefinition<
 export const defineFunction = <Routes extends readonly Route<S>[], S extends Services = Services>(
   definition: FunctionDefinition<S, Routes>,
 ): FunctionDefinition<S, Routes> => definition;
+
+type CleanUp = (services: Services, remainingMs: () => number) => Promise<unknown>;
+
+/** Gives the `createJob` of a function whose job does nothing but its cleanup. */
+export const toCleanupJob =
+  (cleanUp: CleanUp) =>
+  ({ services }: Host): Job =>
+  (_, remainingMs) =>
+    cleanUp(services, remainingMs);
+
+/** Gives the `job` and the `cleanUp` of such a function's definition. */
+export const cleanUpEveryMinute = (cleanUp: CleanUp): { job: JobDefinition; cleanUp: CleanUp } => ({
+  job: {
+    schedule: { everyMinutes: 1, offsetMinutes: 0 },
+    timeoutSeconds: 60,
+    load: async () => ({ createJob: toCleanupJob(cleanUp) }),
+  },
+  cleanUp,
+});
 
 export const createServicesFor = (definition: FunctionDefinition, host: Host): Services =>
   definition.createServices?.(host) ?? host.services;

@@ -1,4 +1,5 @@
+import { toCleanupJob } from '../../shared/definition.ts';
 import { jobHandler } from '../../shared/lambda/job.ts';
-import { createJob } from './create-job.ts';
+import { deletions } from './deletion.ts';
 
-export const handler = jobHandler('counter', createJob);
+export const handler = jobHandler('counter', toCleanupJob(deletions.resume));

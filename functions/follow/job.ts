@@ -1,4 +1,5 @@
+import { toCleanupJob } from '../../shared/definition.ts';
 import { jobHandler } from '../../shared/lambda/job.ts';
-import { createJob } from './create-job.ts';
+import { cleanUp } from './cleanup.ts';
 
-export const handler = jobHandler('follow', createJob);
+export const handler = jobHandler('follow', toCleanupJob(cleanUp));

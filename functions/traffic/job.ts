@@ -1,4 +1,5 @@
+import { toCleanupJob } from '../../shared/definition.ts';
 import { jobHandler } from '../../shared/lambda/job.ts';
-import { createJob } from './create-job.ts';
+import { deletions } from './deletion.ts';
 
-export const handler = jobHandler('traffic', createJob);
+export const handler = jobHandler('traffic', toCleanupJob(deletions.resume));

@@ -12,5 +12,5 @@ export const watch = defineFunction({
     timeoutSeconds: 90,
     load: () => import('./create-job.ts'),
   },
-  cleanUp: (services, remainingMs) => deletions.resume(services, remainingMs),
+  cleanUp: deletions.resume,
 });

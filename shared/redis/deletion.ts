@@ -67,8 +67,8 @@ export class Deletion<Target, Cursor> {
     await this.#advance(services, entry, () => steps++ < REQUEST_STEPS && now() < deadline);
   }
 
-  /** For the function's job, every minute. It costs one command when there is nothing to do. */
-  async resume(services: Services, remainingMs: () => number): Promise<void> {
+  /** Goes on with the queued deletions, and can be passed as a function's `cleanUp`. It costs one command when there are none. */
+  readonly resume = async (services: Services, remainingMs: () => number): Promise<void> => {
     const { redis, now } = services;
     const queue = this.#queueKey(redis);
     const failures: unknown[] = [];
@@ -81,7 +81,7 @@ export class Deletion<Target, Cursor> {
       await this.#advance(services, entry, () => now() < deadline).catch((error) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
-  }
+  };
 
   async #advance(services: Services, text: string, hasTime: () => boolean): Promise<void> {
     const { hide, removeSome, waitMs = 0 } = this.#steps;

@@ -1,4 +1,4 @@
-import { createJob } from '../../functions/counter/create-job.ts';
+import { counter as definition } from '../../functions/counter/definition.ts';
 import { routes } from '../../functions/counter/routes/index.ts';
 import { createApi } from '../support/api.ts';
 
@@ -56,7 +56,7 @@ export async function limitOn(api, name, rules) {
   return limit;
 }
 
-export const runJob = ({ services }) => createJob({ services })({}, () => 60_000);
+export const runJob = ({ services }) => definition.cleanUp(services, () => 60_000);
 
 /** A reply in brief: its value, or its status and code. */
 export async function outcome(reply) {

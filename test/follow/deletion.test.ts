@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createJob } from '../../functions/follow/create-job.ts';
+import { follow as definition } from '../../functions/follow/definition.ts';
 import { MAX_IMPORT_EDGES } from '../../functions/follow/limits.ts';
 import { range } from '../../shared/lists.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
@@ -13,7 +13,7 @@ const follow = (api, ...edges) => api.post('/v1/follows/import', { edges });
 
 function runJobLater(api) {
   api.clock.advance(60_000);
-  return createJob(api)({}, () => 60_000);
+  return definition.cleanUp(api.services, () => 60_000);
 }
 
 /** The keys that never expire and have the text in their name or among their members. */

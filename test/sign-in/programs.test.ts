@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createJob } from '../../functions/sign-in/create-job.ts';
+import { signIn as definition } from '../../functions/sign-in/definition.ts';
 import { MINUTE_MS } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
 import { useBackend } from '../support/suite.ts';
@@ -8,7 +8,7 @@ import { openApi, openProgram, recordsOf, storeOldSettings } from './api.ts';
 const backend = await useBackend();
 
 const withoutReceipts = (keys) => keys.filter((key) => !key.includes(':receipt:'));
-const runJob = ({ services }) => createJob({ services })({}, () => 60_000);
+const runJob = ({ services }) => definition.cleanUp(services, () => 60_000);
 
 describe.each(['this version', 'version 1.0.0'])('a program that %s made', (version) => {
   async function openFilled() {

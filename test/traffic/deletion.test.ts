@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createJob } from '../../functions/traffic/create-job.ts';
+import { traffic as definition } from '../../functions/traffic/definition.ts';
 import { MINUTE_MS } from '../../shared/calendar.ts';
 import { range } from '../../shared/lists.ts';
 import { testOnRealRedis, useBackend } from '../support/suite.ts';
@@ -12,7 +12,7 @@ const ALL_DAYS = { from: '2019-01-01', to: '2027-12-31' };
 
 function runNextJob(site) {
   site.clock.advance(MINUTE_MS);
-  return createJob(site)({}, () => MINUTE_MS);
+  return definition.cleanUp(site.services, () => MINUTE_MS);
 }
 
 const deletePage = (site, path) => site.delete(`${BASE}/pages?${new URLSearchParams({ path })}`);
