@@ -46,6 +46,7 @@ function toEntryOrRead(key: string, raw: RawValue): string | null | LargeValueRe
   if (typeof raw === 'string') return makeEntry('string', Buffer.byteLength(raw, 'base64'), [raw]);
   const [encodedType, size, contents] = raw;
   const type = decodeBytes(encodedType).toString();
+  if (type === 'stream') return makeUnsupportedEntry(type, size, decodeBytes(contents![0]!).toString());
   if (contents) return makeEntry(type, size, contents);
   return isSupported(type) ? { key, type, size, cursor: '0', digest: 0 } : makeUnsupportedEntry(type);
 }

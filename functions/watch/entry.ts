@@ -64,8 +64,15 @@ export function makeLargeEntry(
   return digest === undefined && old?.startsWith(entry.slice(0, -'"]'.length)) ? old : entry;
 }
 
-export const makeUnsupportedEntry = (type: string): string =>
-  JSON.stringify([type, null, 'unsupported_type', 0, ''] satisfies Entry);
+/** The entry of a type whose values are not shown. A stream's digest is its newest id, and a module's type has none. */
+export const makeUnsupportedEntry = (type: string, size = 0, digest = ''): string =>
+  JSON.stringify([type, null, 'unsupported_type', size, digest] satisfies Entry);
+
+const STREAM_WITHOUT_DIGEST = makeUnsupportedEntry('stream');
+
+/** Releases up to 2.0.0 stored no digest of a stream. Getting its first one does not show that it has changed. */
+export const isFirstDigest = (old: string | null, current: string | null): boolean =>
+  old === STREAM_WITHOUT_DIGEST && current !== null && JSON.parse(current)[0] === 'stream';
 
 /** The change between two entries whose JSON differs. Null stands for no key. */
 export function describeChange(key: string, at: string, old: string | null, current: string | null): Change {

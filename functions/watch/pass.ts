@@ -2,7 +2,7 @@ import { prefixPattern } from '../../shared/redis/key.ts';
 import { Keyspace, type Position, START } from '../../shared/redis/keyspace.ts';
 import { type Lease, releaseLease, takeLease } from '../../shared/redis/lease.ts';
 import { type Comparison, compareKeys, findMaybeMissing } from './compare.ts';
-import { decodeBytes, decodeText, describeChange } from './entry.ts';
+import { decodeBytes, decodeText, describeChange, isFirstDigest } from './entry.ts';
 import { logKey, progressKey, scanLeaseKey, snapshotPrefix } from './keys.ts';
 import { LEASE_MS, MAX_KEY_BYTES, PAGE_KEYS, TURN_MS } from './limits.ts';
 import { toBatches } from './log.ts';
@@ -90,9 +90,9 @@ async function commit(turn: Turn, differing: Comparison[], isBaseline: boolean):
   const { services, watch, lease, progress } = turn;
   const { redis } = services;
   const at = new Date(services.now()).toISOString();
-  const changes = isBaseline
-    ? []
-    : differing.map(({ key, old, current }) => describeChange(key, at, old, current));
+  const changes = differing
+    .filter(({ old, current }) => !isBaseline && !isFirstDigest(old, current))
+    .map(({ key, old, current }) => describeChange(key, at, old, current));
   const batches = toBatches(changes, progress.logEnd);
   progress.logEnd = batches.at(-1)?.id ?? progress.logEnd;
   const stored = await commitStepScript(redis, {

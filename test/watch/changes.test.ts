@@ -242,6 +242,22 @@ describe('a value that is left out', () => {
     expect(await api.changesAfter(['DEL', 'k'])).toMatchObject([{ type: 'deleted' }]);
   });
 
+  test.each([
+    ['an entry is added', [['XADD', 'k', '3-0', 'a', 1]]],
+    ['an entry is added and the oldest is trimmed', [['XADD', 'k', 'MAXLEN', 2, '3-0', 'a', 1]]],
+    ['an older entry is removed', [['XDEL', 'k', '1-0']]],
+    ['it is emptied', [['XDEL', 'k', '1-0', '2-0']]],
+  ])('a stream is updated when %s', async (_, writes) => {
+    const api = await watching(
+      backend,
+      ['1-0', '2-0'].map((id) => ['XADD', 'k', id, 'a', 1]),
+    );
+    expect(await api.changesAfter(...writes)).toMatchObject([
+      { type: 'updated', after: null, afterType: 'stream', afterOmitted: 'unsupported_type' },
+    ]);
+    expect(await api.changesAfter()).toEqual([]);
+  });
+
   test('one that Redis refuses to read is counted as skipped, and its change is found once it can be', async () => {
     const api = await watching(backend, [
       ['SADD', 'k', ...many(1500)],

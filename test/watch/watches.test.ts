@@ -83,7 +83,7 @@ test('a watch stops when the deployment no longer allows its prefix', async () =
   expect((await api.get('/v1/watches/w')).body).toMatchObject({ polled: false, passes: 1 });
 });
 
-test('a short interval starts the job, and a failure to start it is no failure of the PUT', async () => {
+test('a PUT starts the job for the baseline, and a failure to start it is no failure of the PUT', async () => {
   const started = [];
   async function startPolling(name) {
     started.push(name);
@@ -92,7 +92,7 @@ test('a short interval starts the job, and a failure to start it is no failure o
   const api = openApi(backend, { extra: { startPolling } });
   await api.put('/v1/watches/slow', { prefix: 'price:' });
   expect((await api.put('/v1/watches/fast', { prefix: 'price:', intervalSeconds: 5 })).status).toBe(200);
-  expect(started).toEqual(['fast']);
+  expect(started).toEqual(['slow', 'fast']);
 });
 
 test('deleting erases every copy, and the name starts clean', async () => {

@@ -48,10 +48,9 @@ export const routes = [
       const result = await saveWatch(services, name, body, idempotency);
       if (result.outcome === 'tooMany') throw problems.tooManyWatches();
       if (result.outcome === 'otherPrefix') throw problems.prefixFixed();
-      // The next scheduled run may be a minute away, so polling starts now. If this fails, that run starts it.
-      if (body.intervalSeconds < 60) {
-        await services.startPolling?.(name).catch((error) => warn('job not started', describeError(error)));
-      }
+      // Changes are reported only after the first pass, and the next scheduled run may be a minute away.
+      // So polling starts now. If this fails, that run starts it.
+      await services.startPolling?.(name).catch((error) => warn('job not started', describeError(error)));
       return toWatchReply(result.watch);
     },
   }),

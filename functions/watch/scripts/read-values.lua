@@ -1,7 +1,8 @@
 -- Reads as many watched keys as fit a budget, and writes nothing.
 -- KEYS: watched keys
 -- ARGV: budget (bytes), and the most bytes and members of a value that is returned
--- Returns: for the first keys, at least one: nil, a string, { type, size, contents }, or { type, size } if too large
+-- Returns: for the first keys, at least one: nil, a string, { type, size, contents }, or { type, size } if too large.
+--   The contents of a stream are only the id of its newest entry.
 --- @include "include/get-within.lua"
 
 local budget, maxBytes, maxMembers = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -16,11 +17,20 @@ local COLLECTIONS = {
   list = { size = 'LLEN', read = 'LRANGE', 0, -1 },
 }
 
+-- A stream's entries never change and their ids only rise, so its length and its newest id show any write.
+local function readStream(key)
+  local newest = redis.call('XREVRANGE', key, '+', '-', 'COUNT', 1)[1] or { '0-0', {} }
+  local cost = COLLECTION_COST
+  for _, item in ipairs(newest[2]) do cost = cost + MEMBER_COST + #item end
+  return { 'stream', redis.call('XLEN', key), { newest[1] } }, cost
+end
+
 local function readOther(key)
   local kind = redis.call('TYPE', key)
   -- A status reply is a table in Redis's Lua, and may be a string elsewhere.
   kind = kind.ok or kind
   if kind == 'none' then return false, 0 end
+  if kind == 'stream' then return readStream(key) end
   local commands = COLLECTIONS[kind]
   if not commands then return { kind, 0 }, 0 end
 

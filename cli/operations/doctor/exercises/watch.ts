@@ -38,10 +38,11 @@ export async function exerciseWatch({
     ['DEL', keys[0]!],
     ['SADD', `${prefix}largest`, ...makeNames('m', MAX_VALUE_MEMBERS)],
     ['RPUSH', `${prefix}too-large`, ...makeNames('m', MAX_VALUE_MEMBERS + 1)],
+    ['XADD', `${prefix}stream`, '*', 'price', 'new'],
   ]);
   await scan();
   const changes = await readAll(client.listWatchChanges({ name, limit: 1000 }));
-  check('the changes of a pass', changes.length, KEYS + 2);
+  check('the changes of a pass', changes.length, KEYS + 3);
   // A pass needs this script only for a member that is larger than a reply.
   const [, , slice] = await readSliceScript(redis, {
     keys: [`${prefix}too-large`],
