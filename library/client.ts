@@ -38,7 +38,7 @@ export type Client<Definition extends FunctionDefinition> = Closable & {
 };
 
 /** A preflight is a browser's own request, so it has no method here. */
-export const hasMethod = (route: Route): boolean => route.method !== 'OPTIONS';
+export const hasClientMethod = (route: Route): boolean => route.method !== 'OPTIONS';
 
 export function isPaged({ reply }: Route): boolean {
   const entries = (reply as { entries?: ObjectEntries } | undefined)?.entries ?? {};
@@ -109,7 +109,7 @@ export function createClient<Definition extends FunctionDefinition>(
 
   const client: Record<string, unknown> = { close: () => (closed ??= closeWhenIdle()) };
   for (const definition of definitions) {
-    for (const route of definition.routes.filter(hasMethod)) {
+    for (const route of definition.routes.filter(hasClientMethod)) {
       const method = createMethod(definition, route);
       client[route.name] = isPaged(route) ? withPaging(method) : method;
     }

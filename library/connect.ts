@@ -1,6 +1,6 @@
 import type { FunctionDefinition } from '../shared/definition.ts';
 import { misconfigured } from '../shared/environment.ts';
-import { isRedisUrl } from '../shared/redis/connect.ts';
+import { isRedisUrl, NOT_A_REDIS_URL } from '../shared/redis/connect.ts';
 import { type Client, createClient, type Transport } from './client.ts';
 import { toTallysetError } from './error.ts';
 import { createInProcessTransport } from './in-process.ts';
@@ -12,11 +12,7 @@ function createTransport(options: Partial<InProcessOptions & RemoteOptions> = {}
   if (Boolean(redisUrl) === Boolean(url))
     throw misconfigured('connect()', 'takes either redisUrl, or url and key');
   if (url) return createRemoteTransport(options as RemoteOptions);
-  if (!isRedisUrl(redisUrl!))
-    throw misconfigured(
-      'redisUrl',
-      'must be https://:TOKEN@host, redis[s]://host or redis[s]+cluster://host',
-    );
+  if (!isRedisUrl(redisUrl!)) throw misconfigured('redisUrl', NOT_A_REDIS_URL);
   return createInProcessTransport(options as InProcessOptions);
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Environment, misconfigured, optionalEnv, requiredEnv } from './environment.ts';
-import { type ConnectOptions, connect, isRedisUrl } from './redis/connect.ts';
+import { type ConnectOptions, connect, isRedisUrl, NOT_A_REDIS_URL } from './redis/connect.ts';
 import type { Redis } from './redis/redis.ts';
 
 /** The world outside a function's logic. Tests pass their own. */
@@ -27,7 +27,7 @@ export const createRealServices = (redis: Redis): Services => ({
 export function redisFromEnv(variable: string, env: Environment, options: ConnectOptions = {}): Redis {
   const url = requiredEnv(variable, env);
   if (!isRedisUrl(url)) {
-    throw misconfigured(variable, 'must be https://:TOKEN@host, redis[s]://host or redis[s]+cluster://host');
+    throw misconfigured(variable, NOT_A_REDIS_URL);
   }
   const namespace = optionalEnv('NAMESPACE', env) ?? 'tallyset';
   if (!/^[\w.-]+$/.test(namespace))

@@ -53,15 +53,15 @@ class Doctor {
   }
 
   async checkRedis(variable: string, functions: string[]): Promise<void> {
-    const ask = (check: (redis: Redis) => Promise<string>): Promise<boolean> =>
+    const runCheck = (check: (redis: Redis) => Promise<string>): Promise<boolean> =>
       this.report(variable, async () => {
         const redis = redisFromEnv(variable, process.env);
         return check(this.meter.wrap(redis)).finally(() => redis.close());
       });
     // The watcher only reads its Redis, whose settings are another program's.
-    if (!(await ask(checkReachable)) || variable === 'WATCHED_REDIS_URL') return;
+    if (!(await runCheck(checkReachable)) || variable === 'WATCHED_REDIS_URL') return;
     // Scratch data could fill the user's Redis, or push their own keys out of it.
-    if ((await ask(checkMemory)) && functions.length > 0) await this.#runScripts(variable, functions);
+    if ((await runCheck(checkMemory)) && functions.length > 0) await this.#runScripts(variable, functions);
   }
 
   async #runScripts(variable: string, functions: string[]): Promise<void> {

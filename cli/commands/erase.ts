@@ -40,16 +40,16 @@ function connect(direct: boolean | undefined): ErasingClient {
   const options = direct
     ? { redisUrl: requiredEnv('REDIS_URL'), env: process.env, name: 'tallyset-erase' }
     : { url: requiredEnv('TALLYSET_URL'), key: requiredEnv('TALLYSET_KEY') };
-  // The client's own cleanup only logs a failure, and this command must report one. So it runs follow's job itself.
+  // The client's own cleanup only logs a failure, and this command must report one. So it runs follow's cleanup itself.
   const withoutCleanup = definitions.map((definition) => ({ ...definition, cleanUp: undefined }));
   return connectTo(withoutCleanup, options) as ErasingClient;
 }
 
 /** With no deployment there is no schedule, so the command does what is left of a large deletion itself. */
-async function runFollowJob(): Promise<void> {
+async function finishFollowDeletions(): Promise<void> {
   const hosts = new Hosts(process.env);
-  const job = (await follow.job!.load()).createJob(hosts.create('follow', async () => {}));
-  await job(undefined as never, () => Number.POSITIVE_INFINITY).finally(() => hosts.close());
+  const { services } = hosts.create('follow', async () => {});
+  await follow.cleanUp!(services, () => Number.POSITIVE_INFINITY).finally(() => hosts.close());
 }
 
 async function eraseFrom(name: string, client: ErasingClient, user: string): Promise<Outcome> {
@@ -91,7 +91,7 @@ export async function run(args: string[]): Promise<number> {
       'TALLYSET_URL serves no function that has users, so nothing was erased. Check the address.',
     );
   const complete = outcomes.every(({ status }) => status !== 'failed');
-  if (values.direct && complete) await runFollowJob();
+  if (values.direct && complete) await finishFollowDeletions();
   for (const [name, reason] of Object.entries(NOT_ERASED))
     outcomes.push({ function: name, status: 'has no users', kept: [reason] });
 

@@ -199,7 +199,7 @@ export async function run(args: string[]): Promise<number> {
   );
   printLines(process.stdout, values.json ? [JSON.stringify(counts)] : rows);
   if (counts.closed > 0) {
-    printLines(process.stderr, ['A day closes when its sets expire, keepDays after it was first counted.']);
+    printLines(process.stderr, ['A day closes keepDays and one day after its first view was counted.']);
   }
   return counts.closed + counts.unreadable > 0 ? 1 : 0;
 }

@@ -1,6 +1,6 @@
 import { chunks } from '../../shared/lists.ts';
 import { Deletion } from '../../shared/redis/deletion.ts';
-import { Keyspace, type Position, START } from '../../shared/redis/keyspace.ts';
+import { type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import { STALE_WRITES_MS } from '../../shared/redis/settings.ts';
@@ -13,8 +13,6 @@ import { deleteCounterScript, removeOldTicketsScript } from './scripts.ts';
 type Target =
   { kind: 'counter'; address: Address; generation: string } | { kind: 'limit'; name: string; id: string };
 
-const SCANS_PER_STEP = 10;
-
 async function hide(services: Services, target: Target): Promise<void> {
   const { redis } = services;
   if (target.kind === 'limit') {
@@ -25,10 +23,12 @@ async function hide(services: Services, target: Target): Promise<void> {
   }
 }
 
-async function removeSomeTickets(redis: Redis, address: Address, from: Position): Promise<Position | null> {
-  let scans = 1;
-  const tickets = new Keyspace(redis, patterns.tickets(redis, address));
-  const { keys, next } = await tickets.page(from, () => scans++ < SCANS_PER_STEP);
+async function removeSomeTickets(
+  redis: Redis,
+  address: Address,
+  from?: KeyScanPosition,
+): Promise<KeyScanPosition | null> {
+  const { keys, next } = await new Keyspace(redis, patterns.tickets(redis, address)).shortPage(from);
   await removeOldTicketsScript.many(
     redis,
     chunks(keys, MAX_KEYS_PER_SCRIPT).map((part) => ({
@@ -40,10 +40,10 @@ async function removeSomeTickets(redis: Redis, address: Address, from: Position)
 }
 
 /** Removes what a deleted counter or limit leaves behind: the counter's tickets, or the limit's actors. */
-export const deletions = new Deletion<Target, Position>({
+export const deletions = new Deletion<Target, KeyScanPosition>({
   owner: 'counter',
   hide,
-  removeSome: ({ redis }, target, from = START) =>
+  removeSome: ({ redis }, target, from) =>
     target.kind === 'counter'
       ? removeSomeTickets(redis, target.address, from)
       : new Keyspace(redis, patterns.limitData(redis, target.id)).removeSome(from),

@@ -1,5 +1,5 @@
 import { chunks, sum } from '../../shared/lists.ts';
-import { Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import type { Services } from '../../shared/services.ts';
 import { bucketKey, bucketOf, counterKey, identifyKey, patterns } from './keys.ts';
 import { MAX_KEYS_PER_SCRIPT } from './limits.ts';
@@ -45,8 +45,8 @@ async function eraseFromKeys(services: Services, actor: string, keys: readonly s
 export async function eraseActor(
   services: Services,
   actor: string,
-  from?: Position,
-): Promise<{ removed: number; next: Position | null }> {
+  from?: KeyScanPosition,
+): Promise<{ removed: number; next: KeyScanPosition | null }> {
   const keyspace = new Keyspace(services.redis, patterns.everything(services.redis));
   return keyspace.eraseFromSome(services.now, from, (keys) => eraseFromKeys(services, actor, keys));
 }

@@ -91,8 +91,8 @@ async function askTenant(
 /** A shared role's deny overrides the tenant's allow. Its allow counts only if the tenant has no rule. */
 function combineDecisions({ decision, sharedRoles }: TenantAnswer, shared: Decision | undefined): Decision {
   if (!shared || (decision.allowed && !isFinal(shared))) return decision;
-  const [, , lead = []] = sharedRoles.find(([role]) => role === shared.via[0]) ?? [];
-  return { ...shared, via: [...lead, ...shared.via] };
+  const [, , tenantRoles = []] = sharedRoles.find(([role]) => role === shared.via[0]) ?? [];
+  return { ...shared, via: [...tenantRoles, ...shared.via] };
 }
 
 async function askSharedRoles(

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../../shared/calendar.ts';
 import type { Page, PageRequest } from '../../shared/paging.ts';
-import { type KeyListPosition, Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyListPosition, type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import type { Services } from '../../shared/services.ts';
 import { buildAuditArgs, type Requester } from './audit.ts';
 import * as keys from './keys.ts';
@@ -51,9 +51,9 @@ export async function deleteTenant(
 /** Does one short part of removing a user from every tenant, or from the one that is given. */
 export function eraseUser(
   services: Services,
-  { user, tenant, cursor }: { user: string; tenant?: string; cursor?: Position },
+  { user, tenant, cursor }: { user: string; tenant?: string; cursor?: KeyScanPosition },
   requester: Requester,
-): Promise<{ removed: number; next: Position | null }> {
+): Promise<{ removed: number; next: KeyScanPosition | null }> {
   const { redis, now } = services;
   const subject: Subject = { kind: 'user', name: user };
   const shard = keys.shardOf(subject);

@@ -1,5 +1,10 @@
 import type { Page, PageRequest } from '../../shared/paging.ts';
-import { type KeyListPosition, Keyspace, type Position, START } from '../../shared/redis/keyspace.ts';
+import {
+  KEY_SCAN_START,
+  type KeyListPosition,
+  type KeyScanPosition,
+  Keyspace,
+} from '../../shared/redis/keyspace.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
 import { MAX_MEMBERS } from '../../shared/sets/limits.ts';
@@ -130,8 +135,8 @@ export const setExpiry = async (
 export async function eraseMember(
   { redis, now }: Services,
   member: string,
-  cursor: Position = START,
-): Promise<{ removed: number; next: Position | null }> {
+  cursor: KeyScanPosition = KEY_SCAN_START,
+): Promise<{ removed: number; next: KeyScanPosition | null }> {
   const deadline = now() + ERASE_SCAN_MS;
   const { keys, next } = await new Keyspace(redis, membersPattern(redis)).page(
     cursor,

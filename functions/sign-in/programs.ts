@@ -1,7 +1,7 @@
 import type { Page, PageRequest } from '../../shared/paging.ts';
 import { Deletion } from '../../shared/redis/deletion.ts';
 import { makeShortId, parseKey } from '../../shared/redis/key.ts';
-import { type KeyListPosition, Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyListPosition, type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import { SettingsStore, STALE_WRITES_MS } from '../../shared/redis/settings.ts';
 import type { Services } from '../../shared/services.ts';
@@ -70,13 +70,13 @@ function belongsToSettings(key: string): boolean {
   return tag.length === 2 && !tag[1]!.includes('/') && ['settings', 'receipt'].includes(parts[0]!);
 }
 
-export const deletions = new Deletion<ProgramIdentity, Position>({
+export const deletions = new Deletion<ProgramIdentity, KeyScanPosition>({
   owner: 'sign-in',
   hide: (services, { name, id }) => store.delete(services, name, { only: (stored) => stored.id === id }),
   removeSome: ({ redis }, program, cursor) =>
     new Keyspace(redis, dataPattern(redis, program)).removeSome(cursor, belongsToSettings),
   // Other instances may go on writing until their cached settings expire.
-  waitMs: STALE_WRITES_MS,
+  waitMs: () => STALE_WRITES_MS,
 });
 
 export async function deleteProgram(

@@ -1,5 +1,5 @@
 import { addMonths } from '../../shared/calendar.ts';
-import { Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import { pairs } from '../../shared/redis/redis.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
@@ -103,8 +103,8 @@ export async function eraseUser(
 export function eraseFromPrograms(
   services: Services,
   user: string,
-  from?: Position,
-): Promise<{ removed: number; next: Position | null }> {
+  from?: KeyScanPosition,
+): Promise<{ removed: number; next: KeyScanPosition | null }> {
   const { redis, now } = services;
   return new Keyspace(redis, allSettingsPattern(redis)).eraseFromSome(now, from, async (keys) => {
     let removed = 0;

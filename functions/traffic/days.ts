@@ -1,9 +1,9 @@
 import { chunks } from '../../shared/lists.ts';
 import type { Services } from '../../shared/services.ts';
-import { type Kind, PeriodKeys, type SiteIdentity } from './keys.ts';
+import { PeriodKeys, type SiteIdentity, type UniqueKind } from './keys.ts';
 
 /** A day's counts, as scripts/include/counts.lua writes them. */
-export interface Day extends Record<Kind, number> {
+export interface Day extends Record<UniqueKind, number> {
   date: string;
   keys: PeriodKeys;
   pv: number;
@@ -12,7 +12,7 @@ export interface Day extends Record<Kind, number> {
   /** The day's buckets exist until this time. Only the site's own counts have it, and a page's do not. */
   closesAt: number;
   /** These members have not been added to the day's HyperLogLogs yet. */
-  pending: Record<Kind, string[]>;
+  pending: Record<UniqueKind, string[]>;
 }
 
 const KEYS_PER_READ = 500;

@@ -3,13 +3,13 @@ import { range, sum } from '../../shared/lists.ts';
 import { sendInBatches } from '../../shared/redis/batch.ts';
 import { Deletion } from '../../shared/redis/deletion.ts';
 import { parseKey } from '../../shared/redis/key.ts';
-import { Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import { STALE_WRITES_MS } from '../../shared/redis/settings.ts';
 import type { Services } from '../../shared/services.ts';
 import { countPageBuckets } from './buckets.ts';
 import { type Day, readDays, readPageViews } from './days.ts';
-import { ALL_TIME, dataPattern, deletedKey, KINDS, PeriodKeys, type SiteIdentity } from './keys.ts';
+import { ALL_TIME, dataPattern, deletedKey, PeriodKeys, type SiteIdentity, UNIQUE_KINDS } from './keys.ts';
 import { END_OF_TIME, OTHER } from './limits.ts';
 import { deletePageDayScript, type Keys } from './scripts.ts';
 import { deleteSettings, type Site } from './sites.ts';
@@ -42,8 +42,8 @@ async function hideSite(services: Services, { site }: SiteTarget): Promise<void>
 function removeSiteKeys(
   { redis }: Services,
   { site }: SiteTarget,
-  from?: Position,
-): Promise<Position | null> {
+  from?: KeyScanPosition,
+): Promise<KeyScanPosition | null> {
   // A site without an id shares its hash tag with the settings of a later site of that name, and their receipts.
   const isShared = (key: string): boolean =>
     !site.id && ['settings', 'receipt'].includes(parseKey(key).parts[0]!);
@@ -52,7 +52,7 @@ function removeSiteKeys(
 
 const listCountKeys = (period: PeriodKeys): string[] => [
   period.counts,
-  ...KINDS.map((kind) => period.sketch(kind)),
+  ...UNIQUE_KINDS.map((kind) => period.hyperLogLog(kind)),
 ];
 
 async function removePageTotals({ redis }: Services, { site, page }: PageTarget): Promise<void> {
@@ -64,7 +64,7 @@ function listPageDayKeys({ redis, now }: Services, { site, page, bucketCount }: 
   const pageDay = new PeriodKeys(redis, site, day.date, page);
   // The buckets of a closed day are not read again, and expire within the hour.
   const buckets = range(now() < day.closesAt ? bucketCount : 0);
-  const bucketKeys = buckets.flatMap((bucket) => KINDS.map((kind) => pageDay.bucket(kind, bucket)));
+  const bucketKeys = buckets.flatMap((bucket) => UNIQUE_KINDS.map((kind) => pageDay.bucket(kind, bucket)));
   return [day.keys.ranking('pages'), ...listCountKeys(pageDay), ...bucketKeys];
 }
 
@@ -96,14 +96,14 @@ async function removePageDays(
   return progress.searchedDays < CALENDAR_DAYS && progress.removedViews < target.views ? progress : null;
 }
 
-export const deletions = new Deletion<SiteTarget | PageTarget, Position | PageProgress>({
+export const deletions = new Deletion<SiteTarget | PageTarget, KeyScanPosition | PageProgress>({
   owner: 'traffic',
   hide: (services, target) =>
     'page' in target ? removePageTotals(services, target) : hideSite(services, target),
   removeSome: (services, target, cursor) =>
     'page' in target
       ? removePageDays(services, target, cursor as PageProgress | undefined)
-      : removeSiteKeys(services, target, cursor as Position | undefined),
+      : removeSiteKeys(services, target, cursor as KeyScanPosition | undefined),
   waitMs: (target) => ('page' in target ? 0 : STALE_WRITES_MS),
 });
 

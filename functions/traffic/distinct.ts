@@ -4,12 +4,12 @@ import type { Command } from '../../shared/redis/transport.ts';
 import type { Services } from '../../shared/services.ts';
 import { combine } from '../../shared/sets/algebra.ts';
 import type { Day } from './days.ts';
-import { KINDS, type Kind, scratchKey } from './keys.ts';
+import { scratchKey, UNIQUE_KINDS, type UniqueKind } from './keys.ts';
 import * as problems from './problems.ts';
 import { countUnionScript } from './scripts.ts';
 import type { Site } from './sites.ts';
 
-interface Distinct extends Record<Kind, number> {
+interface Distinct extends Record<UniqueKind, number> {
   exact: boolean;
 }
 
@@ -21,27 +21,27 @@ const MAX_EXACT = 105_000;
 /** This limits the work of an exact count when the same visitors come on many days. */
 const MAX_DAILY_SUM = 4_000_000;
 
-const SKETCHES_PER_MERGE = 100;
+const HYPERLOGLOGS_PER_MERGE = 100;
 /** Work is measured in members and keys. A script does this much in a few milliseconds. */
 const WORK_PER_SCRIPT = 5000;
 const MAX_WORK_PER_COMMAND = 30_000;
 const SCRIPT_BATCH = { limit: 10 };
 const SCRATCH_SECONDS = 60;
 
-const sumDays = (days: Day[], kind: Kind): number => sum(days.map((day) => day[kind]));
+const sumDays = (days: Day[], kind: UniqueKind): number => sum(days.map((day) => day[kind]));
 
 async function estimateDistinct(
   { redis, randomId }: Services,
   site: Site,
   days: Day[],
-  kind: Kind,
+  kind: UniqueKind,
 ): Promise<number> {
   const scratch = scratchKey(redis, site, randomId());
-  const sketches = days.map(({ keys }) => keys.sketch(kind));
+  const hyperLogLogs = days.map(({ keys }) => keys.hyperLogLog(kind));
   const replies = await redis.pipeline<number[]>([
     ['PFADD', scratch, ...days.flatMap(({ pending }) => pending[kind])],
     ['EXPIRE', scratch, SCRATCH_SECONDS],
-    ...chunks(sketches, SKETCHES_PER_MERGE).map((some): Command => ['PFMERGE', scratch, ...some]),
+    ...chunks(hyperLogLogs, HYPERLOGLOGS_PER_MERGE).map((some): Command => ['PFMERGE', scratch, ...some]),
     ['PFCOUNT', scratch],
     ['DEL', scratch],
   ]);
@@ -70,7 +70,7 @@ async function countExactly(
   services: Services,
   site: Site,
   days: Day[],
-  kind: Kind,
+  kind: UniqueKind,
   bucketCount: number,
 ): Promise<number> {
   const listSets = (bucket: number): string[] => days.map(({ keys }) => keys.bucket(kind, bucket));
@@ -97,15 +97,17 @@ export async function countDistinct(
 ): Promise<Distinct> {
   if (days.length <= 1) return { uv: sumDays(days, 'uv'), ip: sumDays(days, 'ip'), exact: true };
 
-  async function countBoth(count: (kind: Kind) => Promise<number>): Promise<Record<Kind, number>> {
+  async function countBoth(
+    count: (kind: UniqueKind) => Promise<number>,
+  ): Promise<Record<UniqueKind, number>> {
     // An estimate, or a hit that came meanwhile, could give less than the largest day or more than all the days.
-    const countWithinBounds = async (kind: Kind): Promise<number> =>
+    const countWithinBounds = async (kind: UniqueKind): Promise<number> =>
       Math.min(Math.max(await count(kind), ...days.map((day) => day[kind])), sumDays(days, kind));
     const [uv, ip] = await Promise.all([countWithinBounds('uv'), countWithinBounds('ip')]);
     return { uv, ip };
   }
 
-  const work = Math.max(...KINDS.map((kind) => sumDays(days, kind)));
+  const work = Math.max(...UNIQUE_KINDS.map((kind) => sumDays(days, kind)));
   const canBeExact = work <= MAX_DAILY_SUM && days.every(({ closesAt }) => services.now() < closesAt);
   if (!canBeExact || work > MAX_EXACT) {
     const estimated = await countBoth((kind) => estimateDistinct(services, site, days, kind));

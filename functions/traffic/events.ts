@@ -79,7 +79,7 @@ function buildInput({ redis, now }: Services, site: Site, views: EventView[], cl
 }
 
 function refuseClosedDays(dates: string[]): never {
-  const detail = `The sets of ${dates[0]} have expired, so its visitors can no longer be told apart. Nothing was counted. Set skipClosed to count the other days.`;
+  const detail = `${dates[0]} has closed, so its visitors can no longer be told apart. Nothing was counted. Set skipClosed to count the other days.`;
   throw problems.dayClosed({ detail, dates });
 }
 

@@ -2,8 +2,8 @@ import { ANY, hashForKey, key, keyPattern } from '../../shared/redis/key.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 
 /** Visitors and addresses are the two things that count once, however often they come. */
-export const KINDS = ['uv', 'ip'] as const;
-export type Kind = (typeof KINDS)[number];
+export const UNIQUE_KINDS = ['uv', 'ip'] as const;
+export type UniqueKind = (typeof UNIQUE_KINDS)[number];
 
 /** Each day ranks these by their views. */
 export type Ranking = 'pages' | 'referrers' | 'sources';
@@ -45,12 +45,11 @@ export class PeriodKeys {
         : key(redis, dataTag(site), period, 'page', hashForKey(page));
   }
 
-  /** A sketch is a HyperLogLog. */
-  sketch(kind: Kind): string {
+  hyperLogLog(kind: UniqueKind): string {
     return `${this.counts}:${kind}`;
   }
 
-  bucket(kind: Kind | 'id', bucket: number): string {
+  bucket(kind: UniqueKind | 'id', bucket: number): string {
     return `${this.counts}:${kind}:${bucket}`;
   }
 

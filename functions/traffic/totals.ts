@@ -1,7 +1,7 @@
 import { invalidRequest } from '../../shared/problems.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import type { Services } from '../../shared/services.ts';
-import { ALL_TIME, KINDS, PeriodKeys } from './keys.ts';
+import { ALL_TIME, PeriodKeys, UNIQUE_KINDS } from './keys.ts';
 import { OTHER } from './limits.ts';
 import { type Keys, readTotalsScript, setStartingTotalsScript } from './scripts.ts';
 import type { Site } from './sites.ts';
@@ -26,7 +26,7 @@ export async function readTotals(
   const withUniques = site.pageUniques ? periods : periods.slice(0, 1);
   const keys = [
     ...periods.flatMap(({ counts, startingTotals }) => [counts, startingTotals]),
-    ...withUniques.flatMap((period) => KINDS.map((kind) => period.sketch(kind))),
+    ...withUniques.flatMap((period) => UNIQUE_KINDS.map((kind) => period.hyperLogLog(kind))),
   ] as Keys;
   const replies = await readTotalsScript(redis, { keys, args: [periods.length] });
 

@@ -1,14 +1,14 @@
 import { dayNumber } from '../../shared/calendar.ts';
 import type { Redis } from '../../shared/redis/redis.ts';
 import { countPageBuckets, countSiteBuckets, type Fingerprint } from './buckets.ts';
-import { ALL_TIME, KINDS, type Kind, PeriodKeys } from './keys.ts';
+import { ALL_TIME, PeriodKeys, UNIQUE_KINDS, type UniqueKind } from './keys.ts';
 import { OTHER } from './limits.ts';
 import type { Keys } from './scripts.ts';
 import type { Site } from './sites.ts';
 import type { VisitSource } from './visit-source.ts';
 
 /** A page view, with nothing left in it that names a person. */
-export interface View extends Record<Kind, Fingerprint>, VisitSource {
+export interface View extends Record<UniqueKind, Fingerprint>, VisitSource {
   page: string;
 }
 
@@ -21,7 +21,7 @@ export interface ScriptInput {
 export function addBuckets(
   { keys, args }: ScriptInput,
   period: PeriodKeys,
-  kind: Kind | 'id',
+  kind: UniqueKind | 'id',
   bucketCount: number,
   fingerprints: readonly Fingerprint[],
 ): void {
@@ -46,9 +46,9 @@ function addUniques(
   bucketCount: number,
   views: View[],
 ): void {
-  for (const kind of KINDS) {
+  for (const kind of UNIQUE_KINDS) {
     const fingerprints = views.map((view) => view[kind]);
-    input.keys.push(day.sketch(kind), total.sketch(kind));
+    input.keys.push(day.hyperLogLog(kind), total.hyperLogLog(kind));
     addBuckets(input, day, kind, bucketCount, fingerprints);
   }
 }

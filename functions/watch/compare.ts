@@ -91,8 +91,8 @@ export async function compareKeys(
     }
     comparisons.push({ key, old, current });
     if (old !== current) changedCharacters += key.length + (old?.length ?? 0) + (current?.length ?? 0);
-    const wasSlow = current !== found;
-    if (changedCharacters > MAX_CHANGED_CHARACTERS || (wasSlow && !hasTime())) break;
+    const wasReadInPieces = current !== found;
+    if (changedCharacters > MAX_CHANGED_CHARACTERS || (wasReadInPieces && !hasTime())) break;
   }
   return { comparisons, unreadable };
 }

@@ -1,5 +1,5 @@
 import { prefixPattern } from '../../shared/redis/key.ts';
-import { Keyspace, type Position, START } from '../../shared/redis/keyspace.ts';
+import { KEY_SCAN_START, type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import { type Lease, releaseLease, takeLease } from '../../shared/redis/lease.ts';
 import { type Comparison, compareKeys, findMaybeMissing } from './compare.ts';
 import { decodeBytes, decodeText, describeChange, isFirstDigest } from './entry.ts';
@@ -29,7 +29,7 @@ interface Turn {
 
 type Listing = Pick<Pass, 'position' | 'queue' | 'skipped'>;
 
-async function listWatched({ watchedKeys, hasTime }: Turn, from: Position): Promise<Listing> {
+async function listWatched({ watchedKeys, hasTime }: Turn, from: KeyScanPosition): Promise<Listing> {
   const { keys, next } = await watchedKeys.page(from, hasTime);
   // A request is JSON, so there is no way to ask for a key whose name is not text.
   const queue = keys
@@ -40,7 +40,7 @@ async function listWatched({ watchedKeys, hasTime }: Turn, from: Position): Prom
 
 async function listMissing(
   { services, snapshot, entryPrefix, hasTime }: Turn,
-  from: Position,
+  from: KeyScanPosition,
 ): Promise<Listing> {
   const { keys, next } = await snapshot.page(from, hasTime);
   const known = keys.map((key) => key.slice(entryPrefix.length));
@@ -76,7 +76,7 @@ function advancePhase({ services, progress }: Turn, pass: Pass): void {
   if (pass.position || pass.queue.length > 0) return;
   if (pass.phase === 'scan' && pass.met !== progress.checksum) {
     pass.phase = 'sweep';
-    pass.position = START;
+    pass.position = KEY_SCAN_START;
     return;
   }
   progress.pass = undefined;
@@ -142,7 +142,7 @@ export async function takeTurn(
     const progress = await readProgress(services, watch);
     if (!isWanted(progress)) return progress;
     if (!progress.pass) {
-      progress.pass = { phase: 'scan', position: START, queue: [], met: 0, skipped: 0 };
+      progress.pass = { phase: 'scan', position: KEY_SCAN_START, queue: [], met: 0, skipped: 0 };
       progress.startedAt = startedAt;
     }
     const entryPrefix = snapshotPrefix(redis, watch.id);

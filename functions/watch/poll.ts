@@ -34,18 +34,18 @@ function createDeliverer({
   endsAt,
   fail,
 }: Invocation): (watch: Watch, logEnd: number) => Promise<void> {
-  let newest = 0;
+  let newestId = 0;
   let round: Promise<void> | undefined;
   async function deliverAll(watch: Watch): Promise<void> {
-    for (let tried = 0; tried < newest; ) {
-      tried = newest;
-      await deliver(services, watch, tried, endsAt).catch(fail);
+    for (let triedId = 0; triedId < newestId; ) {
+      triedId = newestId;
+      await deliver(services, watch, triedId, endsAt).catch(fail);
       if (services.now() >= endsAt) break;
     }
     round = undefined;
   }
   return (watch, logEnd) => {
-    newest = logEnd;
+    newestId = logEnd;
     round ??= deliverAll(watch);
     return round;
   };
@@ -54,10 +54,10 @@ function createDeliverer({
 async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
   const { services, startedAt, endsAt, limit, fail } = invocation;
   const { now, sleep } = services;
-  const send = createDeliverer(invocation);
+  const deliverUpTo = createDeliverer(invocation);
   let watch = listed;
   let progress = await readProgress(services, watch);
-  let delivered = send(watch, progress.logEnd);
+  let delivered = deliverUpTo(watch, progress.logEnd);
 
   async function takeTurnIfDue(): Promise<Progress | 'over' | undefined> {
     const current = await findWatch(services, listed.name);
@@ -68,11 +68,11 @@ async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
 
   for (let due = findDueTime(watch, progress, startedAt); Math.max(due, now()) < endsAt; ) {
     if (due > now()) await sleep(due - now());
-    const reached = await limit(takeTurnIfDue).catch(fail);
-    if (reached === 'over') break;
-    progress = reached ?? progress;
-    if (reached) delivered = send(watch, progress.logEnd);
-    due = reached ? findDueTime(watch, progress, startedAt) : now() + RETRY_MS;
+    const afterTurn = await limit(takeTurnIfDue).catch(fail);
+    if (afterTurn === 'over') break;
+    progress = afterTurn ?? progress;
+    if (afterTurn) delivered = deliverUpTo(watch, progress.logEnd);
+    due = afterTurn ? findDueTime(watch, progress, startedAt) : now() + RETRY_MS;
   }
   await delivered;
 }

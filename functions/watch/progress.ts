@@ -1,4 +1,4 @@
-import type { Position } from '../../shared/redis/keyspace.ts';
+import type { KeyScanPosition } from '../../shared/redis/keyspace.ts';
 import type { Services } from '../../shared/services.ts';
 import { addHash, HASH_MODULUS, shortHash } from './entry.ts';
 import { progressKey } from './keys.ts';
@@ -9,12 +9,12 @@ import type { Watch } from './watches.ts';
 export interface Pass {
   phase: 'scan' | 'sweep';
   /** It is null once the phase has listed all its keys. */
-  position: Position | null;
+  position: KeyScanPosition | null;
   /** The keys that have been listed and not yet compared. */
   queue: string[];
   /** How far the queue's first value has been read, if a turn ended in the middle of it. */
   reading?: LargeValueRead;
-  /** The sum of the hashes of the keys found. When it equals `checksum`, no key was deleted and no sweep is needed. */
+  /** The sum of the name hashes of the keys that the scan has found. When it equals `checksum`, no key was deleted and no sweep is needed. */
   met: number;
   skipped: number;
 }

@@ -31,14 +31,14 @@ export async function scan(
   if (remembered) await redis.call(['ZPOPMIN', awaited]);
   let progress = parseProgress(watch, json);
   // The lease's holder may have begun a pass that it has not stored yet.
-  const fresh = progress.passes + (progress.pass || holder ? 2 : 1);
-  const pass = Math.min(fresh, namedPass ?? Number(remembered ?? fresh));
+  const firstNewPass = progress.passes + (progress.pass || holder ? 2 : 1);
+  const pass = Math.min(firstNewPass, namedPass ?? Number(remembered ?? firstNewPass));
 
   while (progress.passes < pass && now() < deadline) {
-    const reached = await takeTurn(services, watch, ({ passes }) => passes < pass);
+    const afterTurn = await takeTurn(services, watch, ({ passes }) => passes < pass);
     // A job that polls without a pause never leaves the lease free, but its passes serve as well.
-    if (!reached) await sleep(LEASE_POLL_MS);
-    progress = reached ?? (await readProgress(services, watch));
+    if (!afterTurn) await sleep(LEASE_POLL_MS);
+    progress = afterTurn ?? (await readProgress(services, watch));
   }
   const complete = progress.passes >= pass;
   if (!complete) {

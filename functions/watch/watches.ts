@@ -1,7 +1,7 @@
 import { defineCache } from '../../shared/redis/cache.ts';
 import { Deletion } from '../../shared/redis/deletion.ts';
 import { prefixPattern } from '../../shared/redis/key.ts';
-import { Keyspace, type Position } from '../../shared/redis/keyspace.ts';
+import { type KeyScanPosition, Keyspace } from '../../shared/redis/keyspace.ts';
 import { pairs } from '../../shared/redis/redis.ts';
 import type { Idempotency } from '../../shared/redis/script.ts';
 import { SettingsStore } from '../../shared/redis/settings.ts';
@@ -79,7 +79,7 @@ export async function listWatches({ redis }: Services): Promise<Watch[]> {
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export const deletions = new Deletion<{ name: string; id: string }, Position>({
+export const deletions = new Deletion<{ name: string; id: string }, KeyScanPosition>({
   owner: 'watch',
   async hide(services, { name, id }) {
     const { redis, now } = services;

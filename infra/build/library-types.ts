@@ -1,5 +1,5 @@
 import { type GenericSchema, object } from 'valibot';
-import { hasMethod, isPaged } from '../../library/client.ts';
+import { hasClientMethod, isPaged } from '../../library/client.ts';
 import { REQUEST_FAILED, suiteUnreachable } from '../../library/remote.ts';
 import { toFieldName } from '../../library/request.ts';
 import type { FunctionDefinition } from '../../shared/definition.ts';
@@ -75,7 +75,7 @@ ${route.name}(${input}: ${name}Input, options?: CallOptions): ${isPaged(route) ?
 }
 
 function writeFunctionTypes({ name, routes }: FunctionDefinition): string {
-  const methods = routes.filter(hasMethod);
+  const methods = routes.filter(hasClientMethod);
   return `${methods.map(writeRouteTypes).join('\n')}
 ${writeDocComment(`The methods of the ${name} function.`)}
 export interface ${capitalize(name)}Client extends Closable {
@@ -86,7 +86,7 @@ ${indent(methods.map(writeMethod).join('\n'))}
 
 /** `types.d.ts`, which every entry of the package shares. */
 export function writeSharedTypes(definitions: readonly FunctionDefinition[]): string {
-  const routes = definitions.flatMap(({ routes }) => routes.filter(hasMethod));
+  const routes = definitions.flatMap(({ routes }) => routes.filter(hasClientMethod));
   const problems = routes.map(({ name }) => ({ name, type: `${capitalize(name)}Problem`, required: true }));
   return `import type { CallOptions, Closable, Pages, ProblemWith } from './options.js';
 

@@ -4,7 +4,7 @@ import type { JsonSchema } from '@valibot/to-json-schema';
 import type { GenericSchema } from 'valibot';
 import { definitions } from '../../functions/index.ts';
 import { profileSchema } from '../../functions/reconcile/model/profile.ts';
-import { hasMethod, isPaged } from '../../library/client.ts';
+import { hasClientMethod, isPaged } from '../../library/client.ts';
 import type { FunctionDefinition } from '../../shared/definition.ts';
 import { convertToJsonSchema } from '../../shared/http/openapi.ts';
 import { statusOf } from '../../shared/http/reply.ts';
@@ -87,12 +87,12 @@ const writeRoutesPage = ({ name, routes }: FunctionDefinition): string =>
     `# Routes of ${name}`,
     MARK,
     `[Routes](../routes.md) says how to read this page. The [tour](../../examples/${name}.http) calls each route, and shows its reply.`,
-    ...routes.filter(hasMethod).map((route) => writeRoute(route, name)),
+    ...routes.filter(hasClientMethod).map((route) => writeRoute(route, name)),
   ].join('\n\n');
 
 function writeRouteIndex({ name, routes }: FunctionDefinition): string {
   const rows = routes
-    .filter(hasMethod)
+    .filter(hasClientMethod)
     .map((route) => [
       code(`${route.method} ${route.path}`),
       `[${route.name}](routes/${name}.md#${route.name.toLowerCase()})`,

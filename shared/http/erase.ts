@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { encodeCursor, pageQuery } from '../paging.ts';
-import { type Position, walkPosition } from '../redis/keyspace.ts';
+import { type KeyScanPosition, keyScanPosition } from '../redis/keyspace.ts';
 
 /** One call erases only a part. `next` is the cursor of the next call, or null at the end. */
 export const eraseProgress = v.object({ removed: v.number(), next: v.nullable(v.string()) });
@@ -12,13 +12,13 @@ export const KEPT_RECEIPTS =
 export const eraseRouteFields = {
   method: 'POST',
   idempotency: 'none',
-  query: v.strictObject({ cursor: pageQuery(walkPosition).cursor }),
+  query: v.strictObject({ cursor: pageQuery(keyScanPosition).cursor }),
   reply: v.object({ ...eraseProgress.entries, kept: v.array(v.string()) }),
 } as const;
 
 /** `kept` has a sentence for each thing that stays after the erasure. */
 export function toEraseReply(
-  { removed, next }: { removed: number; next: Position | null },
+  { removed, next }: { removed: number; next: KeyScanPosition | null },
   kept: string[],
 ): v.InferOutput<typeof eraseRouteFields.reply> {
   return { removed, next: encodeCursor(next), kept };

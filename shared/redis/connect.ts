@@ -8,6 +8,8 @@ export type ConnectOptions = Partial<TransportOptions>;
 /** Short enough that a caller has its 503 within five seconds. */
 const DEFAULT_TIMEOUT_MS = 4000;
 
+export const NOT_A_REDIS_URL = 'must be https://:TOKEN@host, redis[s]://host or redis[s]+cluster://host';
+
 export const isRedisUrl = (url: string): boolean =>
   /^(https?|rediss?(\+cluster)?):\/\/./.test(url) && URL.canParse(url);
 

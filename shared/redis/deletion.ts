@@ -32,7 +32,7 @@ interface DeletionSteps<Target, Cursor> {
   /** Removes a little. `cursor` is undefined at first. Returns where to go on, or null when nothing is left. */
   removeSome(services: Services, target: Target, cursor: Cursor | undefined): Promise<Cursor | null>;
   /** How long others may go on writing to a hidden target, as they do with cached settings. Removal waits for that. */
-  waitMs?: number | ((target: Target) => number);
+  waitMs?(target: Target): number;
 }
 
 /** `id` keeps apart two deletions with equal targets. */
@@ -53,15 +53,15 @@ export class Deletion<Target, Cursor> {
   async start(services: Services, target: Target | undefined, idempotency?: Idempotency): Promise<void> {
     const { redis, now, randomId } = services;
     if (target === undefined && !idempotency) return;
-    const own = target === undefined ? '' : JSON.stringify({ id: randomId(), target });
+    const newEntry = target === undefined ? '' : JSON.stringify({ id: randomId(), target });
     const queue = this.#queueKey(redis);
     const entry = await replaceEntryScript(redis, {
       keys: [queue],
-      args: ['', own, now() + RETRY_MS],
+      args: ['', newEntry, now() + RETRY_MS],
       idempotency,
     });
     // A repeat gets the first request's entry, which leaves the queue once its target is hidden.
-    if (entry === '' || (entry !== own && (await redis.call(['ZSCORE', queue, entry])) === null)) return;
+    if (entry === '' || (entry !== newEntry && (await redis.call(['ZSCORE', queue, entry])) === null)) return;
     const deadline = now() + REQUEST_MS;
     let steps = 0;
     await this.#advance(services, entry, () => steps++ < REQUEST_STEPS && now() < deadline);
@@ -84,11 +84,10 @@ export class Deletion<Target, Cursor> {
   };
 
   async #advance(services: Services, text: string, hasTime: () => boolean): Promise<void> {
-    const { hide, removeSome, waitMs = 0 } = this.#steps;
+    const { hide, removeSome, waitMs = () => 0 } = this.#steps;
     const { id, target, hidden, cursor: saved }: Entry<Target, Cursor> = JSON.parse(text);
     if (!hidden) await hide(services, target);
-    const waitForTarget = typeof waitMs === 'function' ? waitMs(target) : waitMs;
-    const wait = hidden ? 0 : waitForTarget;
+    const wait = hidden ? 0 : waitMs(target);
     let cursor: Cursor | undefined | null = saved;
     while (wait === 0 && cursor !== null && hasTime()) cursor = await removeSome(services, target, cursor);
     const rest = cursor === null ? '' : JSON.stringify({ id, target, hidden: true, cursor });

@@ -12,8 +12,10 @@ const SCANS_PER_LIST_PAGE = 200;
 /** One request of an erasure stops after this many scans or this long, and says where to go on. */
 const SCANS_PER_ERASE = 200;
 const ERASE_MS = 1000;
+/** Bounds one step of a deletion. */
+const SCANS_PER_STEP = 10;
 
-export const walkPosition = v.object({
+export const keyScanPosition = v.object({
   /** The nodes that are done. */
   walked: v.array(v.string()),
   node: v.optional(v.string()),
@@ -25,16 +27,16 @@ export const walkPosition = v.object({
 });
 
 /** How far a scan of all the primaries has come. */
-export type Position = v.InferOutput<typeof walkPosition>;
+export type KeyScanPosition = v.InferOutput<typeof keyScanPosition>;
 
-export const START: Position = { walked: [], cursor: '0' };
+export const KEY_SCAN_START: KeyScanPosition = { walked: [], cursor: '0' };
 
 /**
  * SCAN takes COUNT as a hint, so a list's position also accounts for what did not fit the page. A few extra names
  * are `held` for the next page. A node's last reply may be long, so it is read again and given from `after`.
  */
 export const keyListPosition = v.strictObject({
-  from: walkPosition,
+  from: keyScanPosition,
   held: v.array(v.string()),
   after: v.optional(v.string()),
 });
@@ -43,7 +45,7 @@ export type KeyListPosition = v.InferOutput<typeof keyListPosition>;
 export interface KeyPage {
   /** As the connection encodes them. A key can come twice. */
   keys: string[];
-  next: Position | null;
+  next: KeyScanPosition | null;
 }
 
 /** A cursor means something only to the node that gave it, and a cluster's nodes come in no fixed order. */
@@ -78,7 +80,7 @@ export class Keyspace {
   }
 
   /** About 1,000 keys. It scans on while replies are sparse, for as long as `hasTime` allows. */
-  async page(from: Position, hasTime: () => boolean = () => false): Promise<KeyPage> {
+  async page(from: KeyScanPosition, hasTime: () => boolean = () => false): Promise<KeyPage> {
     const page = await this.#scan(await this.#locate(from));
     while (page.next && page.keys.length < SCAN_COUNT * 0.75 && hasTime()) {
       const { keys, next } = await this.#scan(await this.#locate(page.next));
@@ -88,10 +90,15 @@ export class Keyspace {
     return page;
   }
 
-  /** Deletes the next keys, which must be the suite's own, except those to `keep`. Returns where to go on, or null at the end. */
-  async removeSome(from: Position = START, keep?: (key: string) => boolean): Promise<Position | null> {
+  /** A page that takes only a few scans, for one step of a deletion. */
+  shortPage(from: KeyScanPosition = KEY_SCAN_START): Promise<KeyPage> {
     let scans = 1;
-    const { keys, next } = await this.page(from, () => scans++ < 10);
+    return this.page(from, () => scans++ < SCANS_PER_STEP);
+  }
+
+  /** Deletes the next keys, which must be the suite's own, except those to `keep`. Returns where to go on, or null at the end. */
+  async removeSome(from?: KeyScanPosition, keep?: (key: string) => boolean): Promise<KeyScanPosition | null> {
+    const { keys, next } = await this.shortPage(from);
     await removeKeys(this.#redis, keep ? keys.filter((key) => !keep(key)) : keys);
     return next;
   }
@@ -99,15 +106,15 @@ export class Keyspace {
   /** Gives pages of keys to `erase` for about a second, and adds up the numbers of records that it removed. */
   async eraseFromSome(
     now: () => number,
-    from: Position | undefined,
+    from: KeyScanPosition | undefined,
     erase: (keys: string[]) => Promise<number>,
-  ): Promise<{ removed: number; next: Position | null }> {
+  ): Promise<{ removed: number; next: KeyScanPosition | null }> {
     const deadline = now() + ERASE_MS;
     let scans = 0;
     const hasTime = (): boolean => ++scans < SCANS_PER_ERASE && now() < deadline;
 
     let removed = 0;
-    let next: Position | null = from ?? START;
+    let next: KeyScanPosition | null = from ?? KEY_SCAN_START;
     do {
       const page = await this.page(next, hasTime);
       removed += await erase(page.keys);
@@ -121,7 +128,7 @@ export class Keyspace {
    * A key that stays is always listed, and only once if the database does not change.
    */
   async list(
-    { cursor = { from: START, held: [] }, limit }: { cursor?: KeyListPosition; limit: number },
+    { cursor = { from: KEY_SCAN_START, held: [] }, limit }: { cursor?: KeyListPosition; limit: number },
     nameOf: (key: string) => string | undefined,
   ): Promise<Page<string, KeyListPosition>> {
     const names = new Set(cursor.held);
@@ -147,7 +154,7 @@ export class Keyspace {
   }
 
   /** Scans again with a smaller COUNT while there are more keys than `wanted`, since a cursor can hold only a few. */
-  async #scanForAtMost(start: Position, wanted: number, count: number = SCAN_COUNT): Promise<KeyPage> {
+  async #scanForAtMost(start: KeyScanPosition, wanted: number, count: number = SCAN_COUNT): Promise<KeyPage> {
     const page = await this.#scan(start, count);
     if (endsNode(page) || page.keys.length <= wanted || count === 1) return page;
     return this.#scanForAtMost(
@@ -158,13 +165,13 @@ export class Keyspace {
   }
 
   /** Chooses the node to scan. If a replica has replaced the current node, it is scanned from its start. */
-  async #locate(from: Position): Promise<Position> {
+  async #locate(from: KeyScanPosition): Promise<KeyScanPosition> {
     this.#nodes ??= await identifyNodes(this.#redis);
     const left = [...this.#nodes.keys()].filter((id) => !from.walked.includes(id));
     return left.includes(from.node!) ? from : { walked: from.walked, node: left[0], cursor: '0' };
   }
 
-  async #scan({ walked, node, cursor }: Position, count: number = SCAN_COUNT): Promise<KeyPage> {
+  async #scan({ walked, node, cursor }: KeyScanPosition, count: number = SCAN_COUNT): Promise<KeyPage> {
     if (node === undefined) return { keys: [], next: null };
     const nodes = this.#nodes!;
     const [reply, keys] = await nodes

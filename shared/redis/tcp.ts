@@ -52,13 +52,13 @@ function requireOneNode(node: Transport, url: URL, encoding: TransportOptions['e
 /** One Redis, or a Redis Cluster, over TCP. */
 export function createTcpTransport(url: URL, { timeoutMs, encoding }: TransportOptions): Transport {
   const kind = url.protocol.endsWith('+cluster:') ? 'cluster' : 'tcp';
-  let library: ReturnType<typeof loadDriver> | undefined;
+  let driverModule: ReturnType<typeof loadDriver> | undefined;
   let opened: Promise<Driver> | undefined;
 
   function getDriver(): Promise<Driver> {
     if (opened) return opened;
-    library ??= loadDriver();
-    const opening = library.then(({ openDriver }) => openDriver(url, timeoutMs));
+    driverModule ??= loadDriver();
+    const opening = driverModule.then(({ openDriver }) => openDriver(url, timeoutMs));
     const forget = (): void => {
       if (opened === opening) opened = undefined;
     };
@@ -70,7 +70,7 @@ export function createTcpTransport(url: URL, { timeoutMs, encoding }: TransportO
   const whenAlive = checkAfterIdle(async () => {
     const driver = await opened;
     if (!driver) return;
-    await withTimeout(PING_TIMEOUT_MS, (await library!).pingEveryNode(driver)).catch(() => {
+    await withTimeout(PING_TIMEOUT_MS, (await driverModule!).pingEveryNode(driver)).catch(() => {
       opened = undefined;
       driver.disconnect();
     });
@@ -83,12 +83,12 @@ export function createTcpTransport(url: URL, { timeoutMs, encoding }: TransportO
         withTimeout(
           timeoutMs,
           whenAlive(() =>
-            choose().then(async (driver) => (await library!).sendOver(driver, commands, encoding)),
+            choose().then(async (driver) => (await driverModule!).sendOver(driver, commands, encoding)),
           ),
         ),
       async primaries() {
         const nodes = whenAlive(() =>
-          getDriver().then(async (driver) => (await library!).listPrimaries(driver)),
+          getDriver().then(async (driver) => (await driverModule!).listPrimaries(driver)),
         );
         return (await withTimeout(timeoutMs, nodes)).map((node) => createTransport(async () => node));
       },

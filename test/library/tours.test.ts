@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { definitions } from '../../functions/index.ts';
 import { listArgumentFields } from '../../infra/build/library-types.ts';
-import { hasMethod } from '../../library/client.ts';
+import { hasClientMethod } from '../../library/client.ts';
 import { connectTo } from '../../library/connect.ts';
 import { functions } from '../suite/functions.ts';
 import { clientAsApi, withoutPreflights } from '../support/client.ts';
@@ -33,13 +33,13 @@ describe.each(functions)('$name', ({ name, openApi, tour }) => {
       withoutPreflights(tour),
     );
     await client.close();
-    expect(api.routes.filter((route) => hasMethod(route) && !served.has(route))).toEqual([]);
+    expect(api.routes.filter((route) => hasClientMethod(route) && !served.has(route))).toEqual([]);
   });
 });
 
 test('no two methods, and no two fields of a method, have the same name', () => {
   const repeated = (names) => names.filter((name, index) => names.indexOf(name) !== index);
-  const routes = definitions.flatMap(({ routes }) => routes.filter(hasMethod));
+  const routes = definitions.flatMap(({ routes }) => routes.filter(hasClientMethod));
   expect(repeated(['close', ...routes.map(({ name }) => name)])).toEqual([]);
   for (const route of routes)
     expect(repeated(listArgumentFields(route).map(({ name }) => name)), route.name).toEqual([]);

@@ -11,13 +11,13 @@ const backend = await useBackend();
 const plenty = () => 60_000;
 
 /** A thing is a pointer from its name to its id, and keys under tags that start with that id. */
-function openThings(waitMs) {
+function openThings(waitMs = 0) {
   const api = createApi(backend, []);
   const { redis, services } = api;
   const pointer = key(redis, ['test'], 'pointer');
   const deletion = new Deletion({
     owner: 'test',
-    waitMs,
+    waitMs: () => waitMs,
     hide: async (_, id) => (await redis.call(['GET', pointer])) === id && redis.call(['DEL', pointer]),
     removeSome: (_, id, cursor) => new Keyspace(redis, tagPattern(redis, ['test', id])).removeSome(cursor),
   });

@@ -3,7 +3,7 @@ import { redisProgram } from '../../infra/local/redis-server.ts';
 import { range } from '../../shared/lists.ts';
 import { claimIdempotencyKey } from '../../shared/redis/idempotency.ts';
 import { key } from '../../shared/redis/key.ts';
-import { Keyspace, START } from '../../shared/redis/keyspace.ts';
+import { KEY_SCAN_START, Keyspace } from '../../shared/redis/keyspace.ts';
 import { releaseLease, takeLease } from '../../shared/redis/lease.ts';
 import { requireResult } from '../../shared/redis/redis.ts';
 import { defineScript } from '../../shared/redis/script.ts';
@@ -82,7 +82,7 @@ testOnRealRedis(
     await expect(cluster.connect({ url }).call(['GET', 'a'])).rejects.toMatchObject(refusal);
     for (const encoding of ['utf8', 'base64']) {
       const everyKey = new Keyspace(cluster.connect({ url, encoding }), '*');
-      await expect(everyKey.page(START)).rejects.toMatchObject(refusal);
+      await expect(everyKey.page(KEY_SCAN_START)).rejects.toMatchObject(refusal);
     }
   },
 );

@@ -37,7 +37,7 @@ testOnRealRedis(
   },
 );
 
-test('an estimate includes the few visitors that never reached a sketch', async () => {
+test('an estimate includes the few visitors that never reached a HyperLogLog', async () => {
   const site = await openSite(backend);
   await site.send([...crowd(0, 5, YESTERDAY), ...crowd(3, 8)]);
   site.clock.advance(40 * DAY_MS);

@@ -1,6 +1,6 @@
 import { formatCount } from '../../../functions/reconcile/report/wording.ts';
 import { prefixPattern, tagOf } from '../../../shared/redis/key.ts';
-import { Keyspace, type Position, START } from '../../../shared/redis/keyspace.ts';
+import { KEY_SCAN_START, type KeyScanPosition, Keyspace } from '../../../shared/redis/keyspace.ts';
 import type { Redis } from '../../../shared/redis/redis.ts';
 import { FUNCTION_NAMES } from '../databases.ts';
 
@@ -14,7 +14,7 @@ export function findOwner(key: string): string {
 /** These functions' keys, about a thousand at a time. A key can come again in a later page. */
 export async function* scanKeys(redis: Redis, functions: string[]): AsyncGenerator<string[]> {
   const keyspace = new Keyspace(redis, prefixPattern(`${redis.namespace}:v1:{`));
-  for (let position: Position | null = START; position; ) {
+  for (let position: KeyScanPosition | null = KEY_SCAN_START; position; ) {
     const { keys, next } = await keyspace.page(position, () => true);
     yield [...new Set(keys)].filter((key) => functions.includes(findOwner(key)));
     position = next;

@@ -8,7 +8,7 @@ import { createSender } from '../../../library/in-process.ts';
 import { createServicesFor, type Host, type Job, type JobDefinition } from '../../../shared/definition.ts';
 import type { Environment } from '../../../shared/environment.ts';
 import { key, prefixPattern } from '../../../shared/redis/key.ts';
-import { Keyspace, type Position, START } from '../../../shared/redis/keyspace.ts';
+import { KEY_SCAN_START, type KeyScanPosition, Keyspace } from '../../../shared/redis/keyspace.ts';
 import { type Lease, releaseLease, takeLease } from '../../../shared/redis/lease.ts';
 import { Redis } from '../../../shared/redis/redis.ts';
 import type { Services } from '../../../shared/services.ts';
@@ -113,7 +113,8 @@ export class Scratch {
 
   async #clean(): Promise<void> {
     const keyspace = new Keyspace(this.#upkeep.redis, prefixPattern(this.#prefix));
-    for (let position: Position | null = START; position; ) position = await keyspace.removeSome(position);
+    for (let position: KeyScanPosition | null = KEY_SCAN_START; position; )
+      position = await keyspace.removeSome(position);
   }
 }
 

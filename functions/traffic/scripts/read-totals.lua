@@ -12,12 +12,12 @@ local totals = {}
 for index = 1, count do
   local counts = parseCounts(stored[2 * index - 1], {})
   totals[index] = { stored[2 * index] or '', counts.pv }
-  for offset, kind in ipairs(KINDS) do
-    local sketchKey = KEYS[2 * (count + index - 1) + offset]
-    if sketchKey then
+  for offset, kind in ipairs(UNIQUE_KINDS) do
+    local hyperLogLogKey = KEYS[2 * (count + index - 1) + offset]
+    if hyperLogLogKey then
       local pending = listPendingMembers(counts, kind)
-      if #pending > 0 then redis.call('PFADD', sketchKey, unpack(pending)) end
-      table.insert(totals[index], redis.call('PFCOUNT', sketchKey))
+      if #pending > 0 then redis.call('PFADD', hyperLogLogKey, unpack(pending)) end
+      table.insert(totals[index], redis.call('PFCOUNT', hyperLogLogKey))
     end
   end
 end

@@ -18,7 +18,6 @@ import {
   saveWatch,
   type Watch,
 } from '../watches.ts';
-import { requireAllowed, requireWatch } from './helpers.ts';
 
 const { params } = schemas;
 
@@ -26,6 +25,17 @@ const toWatchReply = ({ id, createdAt, ...shown }: Watch): v.InferOutput<typeof 
 
 const formatInstant = (ms: number | undefined): string | null =>
   ms === undefined ? null : new Date(ms).toISOString();
+
+function requireWatch<T>(value: T | undefined): T {
+  if (value === undefined) throw problems.noSuchWatch();
+  return value;
+}
+
+function requireAllowed(services: WatchServices, prefix: string): void {
+  const refusal = checkPrefix(services, prefix);
+  if (refusal === 'reachesSuite') throw problems.prefixReachesSuite();
+  if (refusal === 'notAllowed') throw problems.prefixNotAllowed();
+}
 
 export const routes = [
   route({

@@ -34,7 +34,7 @@ local function addToBucket(bucket, lifetimeMs)
 end
 
 -- Members are kept in the counts until there are enough of them to be worth a PFADD.
-local function addToSketch(sketchKey, counts, kind, members)
+local function addToHyperLogLog(hyperLogLogKey, counts, kind, members)
   local field = PENDING_FIELDS[kind]
   local pending = #counts[field] / PENDING_WIDTH
   if pending + #members <= MAX_PENDING then
@@ -42,7 +42,7 @@ local function addToSketch(sketchKey, counts, kind, members)
   else
     local all = listPendingMembers(counts, kind)
     for index, member in ipairs(members) do all[pending + index] = member end
-    redis.call('PFADD', sketchKey, unpack(all))
+    redis.call('PFADD', hyperLogLogKey, unpack(all))
     counts[field] = ''
   end
 end
@@ -53,7 +53,7 @@ local function addViews(subject, lifetimeMs)
   total.pv = total.pv + subject.views
   if not counts then return end
   counts.pv = counts.pv + subject.views
-  for _, kind in ipairs(KINDS) do
+  for _, kind in ipairs(UNIQUE_KINDS) do
     local uniques, members, size = subject.uniques[kind], {}, 0
     for _, bucket in ipairs(uniques.buckets) do
       local added = addToBucket(bucket, lifetimeMs)
@@ -65,8 +65,8 @@ local function addViews(subject, lifetimeMs)
       end
     end
     if size > 0 then
-      addToSketch(uniques.daySketch, counts, kind, members)
-      addToSketch(uniques.totalSketch, total, kind, members)
+      addToHyperLogLog(uniques.dayHyperLogLog, counts, kind, members)
+      addToHyperLogLog(uniques.totalHyperLogLog, total, kind, members)
     end
   end
 end

@@ -5,7 +5,7 @@
 -- Each member there is a space and 18 digits.
 --- @include "../../../../shared/redis/scripts/chunked.lua"
 
-local KINDS = { 'uv', 'ip' }
+local UNIQUE_KINDS = { 'uv', 'ip' }
 local PENDING_FIELDS = { uv = 'pendingUv', ip = 'pendingIp' }
 local PENDING_WIDTH = 19
 

@@ -21,9 +21,9 @@ end
 -- `nextBuckets(kind)` returns a list of { key, members }.
 local function nextUniques(nextBuckets)
   local uniques = {}
-  for _, kind in ipairs(KINDS) do
-    local daySketch, totalSketch = nextKey(), nextKey()
-    uniques[kind] = { daySketch = daySketch, totalSketch = totalSketch, buckets = nextBuckets(kind) }
+  for _, kind in ipairs(UNIQUE_KINDS) do
+    local dayHyperLogLog, totalHyperLogLog = nextKey(), nextKey()
+    uniques[kind] = { dayHyperLogLog = dayHyperLogLog, totalHyperLogLog = totalHyperLogLog, buckets = nextBuckets(kind) }
   end
   return uniques
 end
