@@ -1,7 +1,15 @@
 import { defineConfig, type Plugin } from 'vitest/config';
 import { loadLuaModule } from './infra/lua.ts';
 
-const lua: Plugin = { name: 'lua', load: (path) => (path.endsWith('.lua') ? loadLuaModule(path) : null) };
+const loadIfLua = (path: string): string | undefined =>
+  path.endsWith('.lua') ? loadLuaModule(path) : undefined;
+
+const lua: Plugin = {
+  name: 'lua',
+  load: loadIfLua,
+  // Vitest caches a module by its own file's content, and would miss a change to a script's includes.
+  configureVitest: ({ defineCacheKeyGenerator }) => defineCacheKeyGenerator(({ id }) => loadIfLua(id)),
+};
 
 const [ALL, LONG, PEERS] = ['test/**/*.test.ts', 'test/**/*.long.test.ts', '**/node_modules/**'];
 const NOT_ABOUT_TRANSPORT = ['test/{infra,suite}/**', 'test/reconcile/{cli,match,read,report}/**'];
