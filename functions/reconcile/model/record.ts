@@ -13,6 +13,8 @@ export type BankDetails = {
   text: string;
   /** The other party's name and the bank's own references. */
   details: string;
+  /** Who paid or was paid, where the statement says so in a place of its own. */
+  party?: string | undefined;
 };
 
 export const PAYOUT_PARTS = ['sales', 'refunds', 'fees', 'other'] as const;
