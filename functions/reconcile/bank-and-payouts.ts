@@ -13,7 +13,7 @@ import type { Statement, StatementFile } from './sources/bank/statement.ts';
 import { toBankSource } from './sources/bank/table.ts';
 import { badFile } from './sources/faults.ts';
 import { findFormat } from './sources/formats/index.ts';
-import { joinPayoutReports, toPayoutSource } from './sources/payouts/payout-source.ts';
+import { hasEitherSign, joinPayoutReports, toPayoutSource } from './sources/payouts/payout-source.ts';
 import type { Source } from './sources/source.ts';
 
 // Bank statements and payouts share no key with the other side, so they bypass the prefilter and are read here.
@@ -46,9 +46,12 @@ export function chooseNames(
   return side === 'theirs' && isBankTable(profile, name, ours) ? { ...names, key: ['reference'] } : names;
 }
 
-function refuseSettings({ name, label }: Source, side: SideName, profile: Partial<Profile>): void {
+function refuseSettings(source: Source, side: SideName, profile: Partial<Profile>): void {
+  const { name, label } = source;
   const settings = resolveSourceSettings(profile, side, name);
-  const unusable = (['negate', 'where', 'except'] as const).find((setting) => settings[setting]);
+  const unusable = (['negate', 'where', 'except'] as const).find(
+    (setting) => settings[setting] && !(setting === 'negate' && hasEitherSign(source)),
+  );
   if (!unusable) return;
   const cause = `"${unusable}" works on plain rows, which this is not read as. To leave bank lines out, use "setApart".`;
   throw badFile(label, 'wrong_setting', cause);

@@ -101,6 +101,16 @@ function describeStrayDays({ source, recordDays, clues = [] }: ReadSource, date:
   });
 }
 
+function describeGuessedSigns({ source: { label, name }, clues = [] }: ReadSource): NotCompared[] {
+  return listTextsByColumn(clues, 'guessedSign').map(([column, [id]]) => {
+    const setting = JSON.stringify({
+      ours: name ? { sources: { [name]: { negate: true } } } : { negate: true },
+    });
+    const message = `The payout ${quote(id!)} in ${label} is negative and has no description, and was read as money that goes to the bank. If it is a withdrawal from the bank, set "negate" to false. If this report writes every payout as negative, add this to the profile: ${setting}`;
+    return { field: 'direction', sources: [label], column, message };
+  });
+}
+
 const ADJUSTMENT = /adjust|correct|reversal/;
 
 /** Fees and payouts are expected beside the orders. Money that a provider takes back under no order is not. */
@@ -153,6 +163,7 @@ export function describeDoubtfulRows(
         ...describeFalsePayments(read, settings, clues),
         ...(hasRefundRecords ? [] : describeRefundedAmounts(read.source.label, side, notShown)),
         ...(date ? describeStrayDays(read, date) : []),
+        ...describeGuessedSigns(read),
         ...describeAdjustments(read, names.amount, profile),
       ];
     });

@@ -31,6 +31,7 @@ export const byKeyKey = ofProfile('by-key');
 export const statementsKey = ofProfile('statements');
 export const countedLinesKey = ofProfile<[date: string]>('counted-lines');
 export const referencesKey = ofProfile<[date: string]>('references');
+export const transfersKey = ofProfile<[date: string]>('transfers');
 export const unarchivedKey = ofProfile('unarchived');
 
 export const closingsKey = ofProfile('closings');

@@ -205,7 +205,7 @@ function applyResult(
     difference.state = 'cleared';
     difference.setApart = true;
   }
-  for (const [line, payouts] of returns) differenceByRecord.get(line)!.candidates = payouts;
+  for (const [line, returned] of returns) differenceByRecord.get(line)!.candidates = returned;
 }
 
 /** Applies the rules for bank lines across keys and days. It changes each `after` in place, after `assignStates`. */
@@ -243,6 +243,7 @@ export async function settleBankLines(
     ...options,
     knownToNameKey: lines.filter((line) => differenceByRecord.get(line)!.namesKey).concat(known.lines),
     knownPayouts: known.payouts,
+    knownTransfers: known.transfers,
   });
   applyResult(result, settings, differenceByRecord);
 

@@ -25,10 +25,15 @@ const shortenValue = (value: string): string =>
     : value;
 
 /** A bank's text is cut between words, because half of one order number may be another. */
-function shortenBankText({ date, text, details }: BankDetails): BankDetails {
+function shortenBankText({ date, text, details, party }: BankDetails): BankDetails {
   const cut = (whole: string, length: number): string =>
     whole.length > length ? whole.slice(0, whole.lastIndexOf(' ', length) + 1) : whole;
-  return { date, text: cut(text, KEPT_BANK_CHARACTERS), details: cut(details, KEPT_CHARACTERS) };
+  return {
+    date,
+    text: cut(text, KEPT_BANK_CHARACTERS),
+    details: cut(details, KEPT_CHARACTERS),
+    party: party && cut(party, KEPT_CHARACTERS),
+  };
 }
 
 /** Abridging twice gives the same as abridging once. */

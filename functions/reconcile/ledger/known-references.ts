@@ -6,11 +6,19 @@ import { RETENTION_DAYS } from '../limits.ts';
 import { createSetApartTest, readSearchedText } from '../match/bank.ts';
 import type { Comparison } from '../match/comparison.ts';
 import { NameIndex } from '../match/name-index.ts';
-import { type BankLine, type Candidate, isBankLine, isPayout, toCandidate } from '../model/bank.ts';
+import {
+  type BankLine,
+  type Candidate,
+  isBankLine,
+  isPayout,
+  type Transfer,
+  toCandidate,
+} from '../model/bank.ts';
 import type { Profile } from '../model/profile.ts';
 import { splitKey } from '../model/record.ts';
 import type { StoredProfile } from '../profiles.ts';
 import { readFirstKeyPart } from './difference.ts';
+import { findTransfers, saveTransfers } from './known-transfers.ts';
 import type { KeyChange } from './store.ts';
 
 // The ledger forgets an order or a payout once it is matched, but the bank may return it days later. Each day's
@@ -24,8 +32,8 @@ const DAYS_PER_READ = 16;
 
 type KeptDay = { references: string[]; payouts: Candidate[] };
 
-/** The lines that name a record of their own run or of the days before it, and the payouts of the days around them. */
-export type Known = { lines: BankLine[]; payouts: Candidate[] };
+/** The lines that name a record of their own run or of the days before it, and the payouts and transfers of the days around them. */
+export type Known = { lines: BankLine[]; payouts: Candidate[]; transfers: Transfer[] };
 
 const setsLinesApart = ({ match, setApart }: Profile): boolean =>
   match === 'payouts' || Boolean(setApart?.words || setApart?.debits);
@@ -52,32 +60,36 @@ const listSettledOrders = (changes: KeyChange[], date: string, { settings }: Com
 
 export async function saveReferences(
   redis: Redis,
-  { name, settings }: StoredProfile,
+  profile: StoredProfile,
   date: string,
   comparison: Comparison,
   changes: KeyChange[],
 ): Promise<void> {
+  const { name, settings } = profile;
   if (!setsLinesApart(settings)) return;
   const { references, payouts } = describeDay(comparison);
   const all = new Set([...references, ...listSettledOrders(changes, date, comparison)]);
   const json = JSON.stringify({ references: [...all], payouts } satisfies KeptDay);
   await redis.call(['SET', referencesKey(redis, name, date), json, 'PX', RETENTION_DAYS * DAY_MS]);
+  await saveTransfers(redis, profile, date, comparison);
 }
 
 /** `runDates` gives each line's run. */
 export async function findKnown(
   redis: Redis,
-  { name, settings }: StoredProfile,
+  profile: StoredProfile,
   date: string,
   comparison: Comparison,
   runDates: Map<BankLine, string>,
 ): Promise<Known> {
-  const known: Known = { lines: [], payouts: [] };
+  const { name, settings } = profile;
+  const known: Known = { lines: [], payouts: [], transfers: [] };
   if (!setsLinesApart(settings)) return known;
   // With payouts, any line matters, because it could also settle another payout by its amount.
   const matters = settings.match === 'payouts' ? () => true : createSetApartTest(settings);
   const lines = [...runDates].filter(([line]) => matters(line));
   if (lines.length === 0) return known;
+  known.transfers = await findTransfers(redis, profile, date, comparison, lines);
 
   const daysByReference = new NameIndex<string>();
   function addDay(day: string, { references, payouts }: KeptDay): void {

@@ -25,8 +25,10 @@ const recordSchema = v.object({
   source: v.string(),
   /** 0 for a pushed record. */
   line: v.number(),
-  /** Of a bank line: its booking date, the sender's text, and the names and references beside that. */
-  bank: v.optional(v.object({ date: v.string(), text: v.string(), details: v.string() })),
+  /** Of a bank line: its booking date, the sender's text, and the names and references beside that, and the other party. */
+  bank: v.optional(
+    v.object({ date: v.string(), text: v.string(), details: v.string(), party: v.optional(v.string()) }),
+  ),
   /** Of a payout. It is its sales, less refunds, less fees, plus other. */
   payout: v.optional(
     v.object({

@@ -4,7 +4,9 @@ import {
   DEFAULT_WITHIN_DAYS,
   isPayout,
   MAX_CANDIDATES,
+  type Transfer,
   toCandidate,
+  toTransfer,
 } from '../model/bank.ts';
 import type { Difference } from '../model/difference.ts';
 import type { Profile } from '../model/profile.ts';
@@ -16,7 +18,7 @@ import { matchFailedPayouts } from './failed-payouts.ts';
 import { NameIndex } from './name-index.ts';
 import { listNamedProviders, readWholeText } from './providers.ts';
 import { type GetRunDate, matchByReference, type ReferenceResult } from './reference.ts';
-import { createReturnSearch, saysReturn } from './returns.ts';
+import { type ReturnSearch, saysReturn, searchPayouts, searchTransfers } from './returns.ts';
 
 // The rules for bank lines, in order: reference, amount and date, failed payouts, and then what is set apart. A day's
 // run and the ledger both use them.
@@ -28,8 +30,9 @@ export type BankOptions = Pick<Profile, 'match' | 'withinDays' | 'setApart'> & {
   byReferenceOnly?: boolean;
   /** Lines that are known to name a key, which may have been settled and so not be among our records. */
   knownToNameKey?: MoneyRecord[];
-  /** The payouts of other runs, which a debit may return. */
+  /** The payouts and the transfers of other runs, which a debit may return. */
   knownPayouts?: Candidate[];
+  knownTransfers?: Transfer[];
 };
 
 export type BankResult = {
@@ -38,7 +41,7 @@ export type BankResult = {
   duplicates: Set<MoneyRecord>;
   /** The records that an unmatched record could belong to. */
   candidates: Map<MoneyRecord, MoneyRecord[]>;
-  /** Debits that name nothing, with the payouts that they may return. */
+  /** Debits that name nothing, with the payouts or transfers that they may return. */
   returns: Map<MoneyRecord, Candidate[]>;
   /** Lines that have nothing to do with our records, such as rent. */
   setApart: Set<MoneyRecord>;
@@ -69,17 +72,41 @@ export function createSetApartTest(options: BankOptions): (line: BankLine) => bo
     hasWord(line);
 }
 
-/** The profile's words decide for a debit that equals a payout, such as a transfer to another account. */
-function findReturns(lines: BankLine[], ours: MoneyRecord[], options: BankOptions): BankResult['returns'] {
-  const { match, knownPayouts = [], withinDays = DEFAULT_WITHIN_DAYS } = options;
-  if (match !== 'payouts') return new Map();
-  const findPayouts = createReturnSearch(
-    [...knownPayouts, ...ours.filter(isPayout).map(toCandidate)],
-    withinDays,
-  );
+/** `related` are the lines that are not set apart. */
+function createReturnSearch(ours: MoneyRecord[], related: BankLine[], options: BankOptions): ReturnSearch {
+  const { match, knownPayouts = [], knownTransfers = [], withinDays = DEFAULT_WITHIN_DAYS } = options;
+  return match === 'payouts'
+    ? searchPayouts([...knownPayouts, ...ours.filter(isPayout).map(toCandidate)], withinDays)
+    : searchTransfers([...knownTransfers, ...related.filter(({ amount }) => amount > 0n).map(toTransfer)]);
+}
+
+/** The profile's words decide for a debit that could be a return, such as a transfer to another account. */
+function findReturns(
+  ours: MoneyRecord[],
+  lines: BankLine[],
+  unrelated: Set<BankLine>,
+  options: BankOptions,
+): BankResult['returns'] {
+  const returns: BankResult['returns'] = new Map();
   const hasWord = createWordTest(options);
-  const found = lines.map((line) => [line, findPayouts(line).slice(0, MAX_CANDIDATES)] as const);
-  return new Map(found.filter(([line, payouts]) => payouts.length > 0 && !hasWord(line)));
+  const debits = [...unrelated].filter((line) => line.amount < 0n && !hasWord(line));
+  if (debits.length === 0) return returns;
+  const search = createReturnSearch(
+    ours,
+    lines.filter((line) => !unrelated.has(line)),
+    options,
+  );
+  for (const debit of debits) {
+    // What this run has may be known from the ledger too.
+    const found = new Map(search(debit).map((one) => [`${one.date} ${one.key} ${one.amount}`, one]));
+    const first = [...found.keys()].sort().slice(0, MAX_CANDIDATES);
+    if (first.length > 0)
+      returns.set(
+        debit,
+        first.map((name) => found.get(name)!),
+      );
+  }
+  return returns;
 }
 
 export function matchBankLines(
@@ -98,8 +125,12 @@ export function matchBankLines(
   let candidates: BankResult['candidates'] = new Map();
 
   if (match === 'payouts' && !byReferenceOnly) {
-    // A line that names a payout is about that payout, so neither of them is given another partner.
-    const reserved = new Set([...namesKey, ...clearlyNamed.flatMap(([, records]) => records)]);
+    // A line that names a payout is about that payout, so neither of them is given another partner. But a line that
+    // takes a payout back shows that it did come, perhaps in a line that names nothing.
+    const namedPayouts = clearlyNamed.flatMap(([line, records]) =>
+      records.filter(({ amount }) => amount < 0n === line.amount < 0n),
+    );
+    const reserved = new Set([...namesKey, ...namedPayouts]);
     const isFree = (record: MoneyRecord): boolean => !reserved.has(record);
     const take = (found: Match[]): void => {
       const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
@@ -119,11 +150,12 @@ export function matchBankLines(
     // With a failed payout gone, it may be clear whose line another of its amount is.
     if (failed.length > 0) takeByAmount();
   }
+  const ourLeft = new Set(named.size > 0 ? left.ours : []);
   for (const line of left.lines) {
     const records = named.get(line);
     if (!records?.length || candidates.has(line)) continue;
     candidates.set(line, records);
-    for (const record of records) {
+    for (const record of records.filter((one) => ourLeft.has(one))) {
       if (!candidates.has(record)) candidates.set(record, []);
       candidates.get(record)!.push(line);
     }
@@ -133,7 +165,7 @@ export function matchBankLines(
   const unrelated = left.lines.filter(
     (line) => !named.has(line) && !namesKey.has(line) && !candidates.has(line) && isUnrelated(line),
   );
-  const returns = findReturns(unrelated, ours, options);
+  const returns = findReturns(ours, lines, new Set(unrelated), options);
   const setApart = new Set(unrelated.filter((line) => !returns.has(line)));
   return { matches, mismatches, duplicates, candidates, returns, setApart, namesKey, left };
 }

@@ -58,6 +58,9 @@ export type Gap = {
 /** A record that an unmatched record could belong to. An order has no date of its own until the ledger gives it one. */
 export type Candidate = { id?: string; key: string; date?: string; amount: string; currency: string };
 
+/** A bank line that brought money, and that a later debit may take back. */
+export type Transfer = Candidate & { payer?: string | undefined };
+
 /** More would not help a person to choose. */
 export const MAX_CANDIDATES = 10;
 
@@ -67,3 +70,5 @@ export const toCandidate = ({ key, amount, currency, bank, payout }: MoneyRecord
   amount: formatMoney(amount, currency),
   currency,
 });
+
+export const toTransfer = (line: BankLine): Transfer => ({ ...toCandidate(line), payer: line.bank.party });

@@ -56,7 +56,11 @@ const sourceSettings = {
     "Amounts are in minor units: true for each currency's own, or the number of decimals.",
     false,
   ),
-  negate: setting(v.boolean(), 'Its amounts are money going back, as in a refunds table.', false),
+  negate: setting(
+    v.boolean(),
+    "Its amounts are money going back, as in a refunds table. For Stripe's payouts report, true or false says whether what goes to the bank is negative.",
+    false,
+  ),
   where: setting(
     valuesByColumn,
     'Keeps only the rows that have one of these values in each of these columns.',
@@ -157,7 +161,7 @@ export const profileSchema = v.strictObject({
       words: setting(names, 'Bank lines that have one of these words or phrases.', []),
       debits: setting(
         v.boolean(),
-        'Lines that take money out of the account, except those that say they are a return.',
+        'Bank lines that take money out of the account, except those that may return a transfer.',
         false,
       ),
       kinds: setting(

@@ -18,10 +18,18 @@ export type ReadRequest = {
 
 /**
  * A sign that some rows are not what they were read as. `text` is what the column says in them, or their day. The kind
- * `negative` only tells that the table has signed amounts.
+ * `negative` only tells that the table has signed amounts. For `guessedSign`, `text` is a payout's id.
  */
 export type Clue = {
-  kind: 'failed' | 'refundedStatus' | 'refund' | 'debit' | 'refundedAmount' | 'farDay' | 'negative';
+  kind:
+    | 'failed'
+    | 'refundedStatus'
+    | 'refund'
+    | 'debit'
+    | 'refundedAmount'
+    | 'farDay'
+    | 'guessedSign'
+    | 'negative';
   column: string;
   text: string;
 };

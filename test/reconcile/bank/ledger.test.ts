@@ -218,6 +218,37 @@ test.each([...ORDERS, [0, 2, 1], [1, 2, 0]])(
   },
 );
 
+test.each(ORDERS)(
+  'a transfer that goes back in a bare debit is open, in the order %i %i %i',
+  async (...order) => {
+    const days = [
+      [11, rows('A1,10.00 / B2,5.00'), '10.00 A1', 0],
+      [12, '', '5.00 B2', 1000],
+      [13, '', '-10.00 Entry 51 / -5.00 Entry 52 / -1.00 Rent', 1500],
+    ];
+    const shop = await open({ setApart: { debits: true } });
+    for (const at of order) await run(shop, ...days[at]);
+    await run(shop, 14, '', '', -100);
+    expect((await readLedger(shop)).filter((line) => line.startsWith('13'))).toEqual([
+      '13 Entry 51 open 1',
+      '13 Entry 52 open 1',
+      '13 Rent cleared apart',
+    ]);
+  },
+);
+
+test('a payout that came unnamed and goes back under its id is in question once', async () => {
+  const shop = await open({ match: 'payouts' });
+  await run(shop, 11, payouts(11, 'po_000a'), '9.00 Credit', 0);
+  await run(shop, 12, payouts(12), '-9.00 Back po_000a', 900);
+  await run(shop, 13, payouts(13), '', 0);
+  expect(await readLedger(shop)).toEqual([
+    '11 Credit cleared amountAndDate',
+    '11 po_000a cleared amountAndDate',
+    '12 Back po_000a pending 1',
+  ]);
+});
+
 test('the return of a transfer is open however old its order was', async () => {
   const shop = await open({ setApart: { debits: true } });
   await shop.upload('2026-10-01', 'ours', rows('A1,10.00'));

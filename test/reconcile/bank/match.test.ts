@@ -106,20 +106,56 @@ describe('transfers', () => {
     ['冲正', 'red'],
     ['DHL Retoure', 'green'],
   ])('where debits are set apart, the debit %j is %s', async (text, verdict) => {
-    const statement = camt(lines(`10.00 A1 / -10.00 ${text}`));
+    const statement = camt(lines(`10.00 A1 / -9.00 ${text}`));
     const setApart = { debits: true, words: ['DHL'] };
     expect((await reconcile(rows('A1,10.00'), statement, { setApart })).verdict).toBe(verdict);
   });
 
+  test.each([
+    [{}, 'red'],
+    [{ payee: 'LEE PAT' }, 'red'],
+    [{ date: '2027-01-28' }, 'red'],
+    [{ payee: 'Acme Insurance' }, 'green'],
+    [{ text: 'To savings' }, 'green'],
+    [{ cents: -950 }, 'green'],
+    [{ date: '2027-01-13' }, 'green'],
+    [{ date: '2027-01-29' }, 'green'],
+  ])("a bare debit of a transfer's amount, with %j, is %s", async (changes, verdict) => {
+    const statement = camt([
+      { cents: 1000, text: 'A1', name: 'Pat Lee', date: '2027-01-14' },
+      { cents: -1000, text: 'Entry 5512', date: '2027-01-15', ...changes },
+    ]);
+    const result = await reconcile(rows('A1,10.00'), statement, {
+      setApart: { debits: true, words: ['savings'] },
+    });
+    const candidates = verdict === 'red' ? 'A1 (EUR 10.00, 2027-01-14)' : '';
+    expect([result.verdict, bankRows(result)[0].candidates]).toEqual([verdict, candidates]);
+  });
+
+  test.each([
+    ['Pat Lee', 'red'],
+    ['', 'red'],
+    ['Acme Insurance', 'green'],
+  ])('in MT940 and in a table without dates, such a debit to %j is %s', async (payee, verdict) => {
+    const setApart = { debits: true };
+    const entries = [
+      { cents: 1000, text: 'A1', name: 'Pat Lee' },
+      { cents: -1000, text: 'Entry', name: payee },
+    ];
+    const table = rows(`A1,10.00,Pat Lee / Entry,-10.00,${payee}`, 'text,amount,name');
+    for (const [statement, theirs] of [[mt940(entries)], [table, { columns: { reference: 'text' } }]])
+      expect((await reconcile(rows('A1,10.00'), statement, { setApart, theirs })).verdict).toBe(verdict);
+  });
+
   test('a debit that the bank marks as a return is not set apart', async () => {
-    const entries = lines('10.00 A1 / -10.00 Entry 5512');
+    const entries = lines('12.00 A1 / -10.00 Entry 5512');
     for (const statement of [
       camt(entries).replace('DBIT</CdtDbtInd><Sts>', 'DBIT</CdtDbtInd><RvslInd>true</RvslInd><Sts>'),
       camt(entries).replace('5512</Ustrd></RmtInf>', '$&<RtrInf><Rsn><Cd>MD06</Cd></Rsn></RtrInf>'),
       mt940(entries).replace('DR10,00', 'RCR10,00'),
       mt940(entries).replace('DR10,00NTRF', 'DR10,00NRTI'),
     ]) {
-      const result = await reconcile(rows('A1,10.00'), statement, { setApart: { debits: true } });
+      const result = await reconcile(rows('A1,12.00'), statement, { setApart: { debits: true } });
       expect(result).toMatchObject({ verdict: 'red', inQuestion: { EUR: '10.00' } });
     }
   });
@@ -211,6 +247,7 @@ describe('payouts', () => {
     ['14', '2027-01-15 9.00 x / 2027-01-16 9.00 y', '0, onlyOurs po_0000, onlyTheirs x, onlyTheirs y'],
     ['14', '2027-01-15 9.00 x / 2027-01-16 -9.00 y', '1, onlyTheirs y'],
     ['14', '2027-01-13 -9.00 y / 2027-01-15 9.00 x / 2027-01-16 -8.00 y / 2027-02-03 -9.00 y', '1'],
+    ['14', '2027-01-15 9.00 x / 2027-01-16 -9.00 Back po_0000', '1, onlyTheirs Back po_0000'],
     ['14 15', '2027-01-16 9.00 Stripe / 2027-01-17 9.00 Stripe', '2'],
     ['14 15', '2027-01-16 9.00 Stripe', '0, onlyOurs po_0000, onlyOurs po_0001, onlyTheirs Stripe'],
     ['14 15', '2027-01-14 9.00 Stripe', '1, onlyOurs po_0001'],
@@ -227,6 +264,23 @@ describe('payouts', () => {
       .map((day, at) => ({ id: `po_000${at}`, cents: 900, date: `2027-01-${day}` }));
     const result = await reconcile(stripePayouts(payouts), camt(lines(statement)), PAYOUTS);
     expect(outcomes(result)).toBe(expected);
+  });
+
+  test.each([
+    [{ cents: -95_540 }, 'red'],
+    [{ cents: -97_790 }, 'red'],
+    [{ cents: -94_817, text: 'Returned payment' }, 'red'],
+    [{ cents: -94_817 }, 'green'],
+    [{ cents: -91_040 }, 'green'],
+    [{ cents: -95_540, payee: 'Acme Insurance' }, 'green'],
+    [{ cents: -4000, text: 'Returned payment' }, 'green'],
+  ])('after a payout of 970.40, the debit %j is %s', async (debit, verdict) => {
+    const statement = camt([
+      { cents: 97_040, text: 'po_000a' },
+      { text: 'Entry 5512', ...debit },
+    ]);
+    const result = await reconcile(stripePayouts([{ id: 'po_000a', cents: 97_040 }]), statement, PAYOUTS);
+    expect(result.verdict).toBe(verdict);
   });
 
   test('the candidates of an undecided line are shown', async () => {
@@ -272,7 +326,7 @@ describe('payouts', () => {
     ['1.00 / -2.00', '1.00 / -2.00'],
     ['9.00 / -2.00 / -3.00', '9.00 / -2.00 / -3.00'],
     ['-9.00 / -8.00 / 2.00', '9.00 / 8.00 / -2.00'],
-    ['-9.00', '9.00'],
+    ['-9.00 STRIPE PAYOUT', '9.00'],
     ['-9.00 Withdrawal to cover a negative balance', '-9.00'],
     ['-9.00 / 20.00 Withdrawal to cover a negative balance', '9.00 / -20.00'],
   ])("Stripe's payouts of %s reach the bank as %s", async (written, booked) => {
@@ -287,6 +341,18 @@ describe('payouts', () => {
       );
     expect((await run(1)).verdict).toBe('green');
     expect((await run(-1)).matched).toBe(0);
+  });
+
+  test('the sign of a lone negative payout with no description is in doubt, until the profile gives it', async () => {
+    const report = rows('po_000a,2027-01-14,eur,-9.00', 'payout_id,effective_at,currency,net');
+    const run = (line, profile) =>
+      reconcile(report, camt(lines(`${line} po_000a`)), { ...PAYOUTS, ...profile });
+    const { verdict, notCompared } = await run('9.00');
+    expect([verdict, notCompared.length]).toEqual(['amber', 1]);
+    expect((await run('9.00', JSON.parse(/\{.*\}/.exec(notCompared[0].message)[0]))).verdict).toBe('green');
+    const asWritten = { ours: { negate: false } };
+    expect((await run('9.00', asWritten)).verdict).toBe('red');
+    expect((await run('-9.00', asWritten)).verdict).toBe('green');
   });
 
   test("a payout in Stripe's balance report has the sign of the balance, and its fee stays with Stripe", async () => {

@@ -44,10 +44,10 @@ function* camtParts(entries, options = {}) {
 <Document xmlns="urn:iso:std:iso:20022:tech:xsd:camt.053.001.0${version}"><BkToCstmrStmt>
 <GrpHdr><MsgId>1</MsgId>${header}</GrpHdr><Stmt><Id>1</Id><Acct><Id><IBAN>${account}</IBAN></Id></Acct>
 ${balance('OPBD', opening)}${balance('CLBD', closing)}${balance('CLAV', closing + 777)}`;
-  for (const { cents, text, name = 'A. Customer', date: booked = date, status = 'BOOK' } of entries) {
+  for (const { cents, text, name = 'A. Customer', payee, date: booked = date, status = 'BOOK' } of entries) {
     const party = version < 8 ? `<Nm>${name}</Nm>` : `<Pty><Nm>${name}</Nm></Pty>`;
     yield `<Ntry>${money(cents)}<Sts>${version < 8 ? status : `<Cd>${status}</Cd>`}</Sts><BookgDt><Dt>${booked}</Dt></BookgDt>` +
-      `<NtryDtls><TxDtls><Refs><EndToEndId>NOTPROVIDED</EndToEndId></Refs>${money(cents)}<RltdPties><Dbtr>${party}</Dbtr></RltdPties>` +
+      `<NtryDtls><TxDtls><Refs><EndToEndId>NOTPROVIDED</EndToEndId></Refs>${money(cents)}<RltdPties>${payee ? `<Cdtr><Nm>${payee}</Nm></Cdtr>` : `<Dbtr>${party}</Dbtr>`}</RltdPties>` +
       `<RmtInf><Ustrd>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</Ustrd></RmtInf></TxDtls></NtryDtls></Ntry>\n`;
   }
   yield '</Stmt></BkToCstmrStmt></Document>\n';

@@ -30,6 +30,8 @@ type Item = {
   valueDate?: string;
   text: string;
   details: string;
+  debtor?: string;
+  creditor?: string;
 };
 
 type Draft = {
@@ -141,8 +143,15 @@ class CamtReader {
     else if ((name === 'Ref' || name === 'Nb') && path.includes('RmtInf')) item.text += ` ${value} `;
     else if (name === 'AcctSvcrRef' || name === 'NtryRef' || path.at(-2) === 'Refs')
       item.details += ` ${value}`;
-    else if (name === 'Nm' && path.includes('RltdPties')) item.details += ` ${value}`;
+    else if (name === 'Nm' && path.includes('RltdPties')) this.readName(value);
     else if (path.at(-2) === 'Rsn' && path.at(-3) === 'RtrInf') item.details += ` Return ${value}`;
+  }
+
+  private readName(name: string): void {
+    const { path, item } = this;
+    item.details += ` ${name}`;
+    if (path.includes('Dbtr')) item.debtor ??= name;
+    else if (path.includes('Cdtr')) item.creditor ??= name;
   }
 
   private finishEntry({ lines, unbooked }: Draft): void {
@@ -158,7 +167,8 @@ class CamtReader {
     const currency = item.currency === previous ? previous : item.currency;
     const date = this.parseDate(item.date ?? item.valueDate ?? this.draft!.balances.at(-1)?.date, line);
     const origin = { source: this.label, line };
-    lines.push(createBankLine({ amount, currency: currency!, date, text, details, origin }));
+    const party = amount < 0n ? item.creditor : item.debtor;
+    lines.push(createBankLine({ amount, currency: currency!, date, text, details, party, origin }));
   }
 
   private finishStatement(draft: Draft): void {

@@ -22,7 +22,14 @@ const SEPA_KEYWORD = /(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE)\+/g;
 
 type Field = { tag: string; line: number; lines: string[] };
 type Balance = { amount: Amount; currency: string; date: string; isInterim: boolean };
-type Entry = { amount: Amount; date: string; line: number; text: string; details: string };
+type Entry = {
+  amount: Amount;
+  date: string;
+  line: number;
+  text: string;
+  details: string;
+  party?: string | undefined;
+};
 
 type Pages = { opening: Amount; closing: Amount; records: BankLine[] };
 
@@ -51,17 +58,19 @@ const joinParts = (parts: string[], fullLength: number): string =>
   parts.map((part) => (part.length === fullLength ? part : part + SOFT_BREAK)).join('');
 
 /** Reads `:86:`, which is free text or has numbered subfields such as `?20`. */
-function parseInformation(lines: string[]): Pick<Entry, 'text' | 'details'> {
+function parseInformation(lines: string[]): Pick<Entry, 'text' | 'details' | 'party'> {
   const joined = lines.join('');
   if (!/^\s*\d{0,4}\?\d\d/.test(joined)) return { text: joinParts(lines, FULL_LINE), details: '' };
   const purpose: string[] = [];
   let details = '';
+  let party = '';
   for (const [, code, value] of joined.matchAll(/\?(\d\d)(.*?)(?=\?\d\d|$)/g)) {
     if (/^(2\d|6[0-3])$/.test(code!)) purpose.push(value!);
     else if (code === '00' || code === '32') details += ` ${value}`;
     else if (code === '33') details += value;
+    if (code === '32' || code === '33') party += value;
   }
-  return { text: joinParts(purpose, FULL_SUBFIELD).replace(SEPA_KEYWORD, ' $&'), details };
+  return { text: joinParts(purpose, FULL_SUBFIELD).replace(SEPA_KEYWORD, ' $&'), details, party };
 }
 
 class Mt940Reader {
@@ -91,7 +100,8 @@ class Mt940Reader {
     else if (tag === '61') this.entries.push(this.parseEntry(field));
     else if (tag === '86' && this.entries.length > 0) {
       const entry = this.entries.at(-1)!;
-      const { text, details } = parseInformation(lines);
+      const { text, details, party } = parseInformation(lines);
+      entry.party ||= party;
       entry.text = `${text} ${entry.text}`;
       entry.details = `${details} ${entry.details}`;
     }
@@ -124,8 +134,8 @@ class Mt940Reader {
     const id = `${account} ${currency}`;
     const pages = this.continued.get(id) ?? { opening: opening.amount, closing, records: [] };
     pages.closing = closing;
-    for (const { line, amount, date, text, details } of this.entries)
-      pages.records.push(createBankLine({ amount, currency, date, text, details, origin: { source, line } }));
+    for (const { line, ...entry } of this.entries)
+      pages.records.push(createBankLine({ ...entry, currency, origin: { source, line } }));
     if (isInterim) this.continued.set(id, pages);
     else {
       this.continued.delete(id);

@@ -52,6 +52,7 @@ type LineValues = {
   date: string;
   text: string;
   details: string;
+  party?: string | undefined;
   origin: Origin;
 };
 
@@ -63,10 +64,11 @@ class Line implements BankLine {
   private readonly source: string;
   private readonly line: number;
 
-  constructor({ amount, currency, date, text, details, origin }: LineValues) {
+  constructor({ amount, currency, date, text, details, party, origin }: LineValues) {
     this.amount = amount;
     this.currency = currency;
     this.bank = { date, text: collapseSpaces(text), details: collapseSpaces(details) };
+    if (party) this.bank.party = collapseSpaces(party);
     this.source = origin.source;
     this.line = origin.line;
   }

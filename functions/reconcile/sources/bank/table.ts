@@ -146,6 +146,7 @@ class BankTable {
         origin,
         text,
         details: counterparty,
+        party: counterparty,
         date: isOnlyBalance(at) && date === '' ? '' : this.parseDay(date, origin.line),
       };
       return Object.assign(createBankLine(values), { shown });

@@ -1,11 +1,12 @@
 import type { Payout } from '../../model/bank.ts';
 import { type Amount, abs, formatMoney, Sums, sumAmounts } from '../../model/money.ts';
-import { joinKey, type Origin, type PayoutParts, sumRecords } from '../../model/record.ts';
+import { formatKey, joinKey, type Origin, type PayoutParts, sumRecords } from '../../model/record.ts';
 import { findDayInZone, findWrittenDay, needsDateOrder, parseTime, SET_THE_ORDER } from '../../model/time.ts';
 import { FAILED_PAYOUT, type SourceTally, TotalsByKind } from '../../model/totals.ts';
 import { valueAt } from '../batch/cells.ts';
 import { quote } from '../faults.ts';
 import type { ColumnChoice, Format } from '../formats/format.ts';
+import type { Clue } from '../source.ts';
 import { FieldColumns } from '../table/field-columns.ts';
 import { StatementReader } from '../table/provider-statement.ts';
 import { RowSelector } from '../table/row-selector.ts';
@@ -37,6 +38,9 @@ type Group = {
   payouts: Payout[];
 };
 
+/** The payouts whose direction depends on the signs of their file. A file with descriptions marks its withdrawals. */
+type Signed = { payouts: Payout[]; hasDescriptions: boolean };
+
 /**
  * Stripe's payouts report writes what goes to the bank as positive, and its other reports as negative, as people's own
  * exports may. Most payouts go to the bank, so a file is negated if most of its rows and of its money are negative.
@@ -48,6 +52,7 @@ const isNegated = (payouts: Payout[]): boolean =>
 export class PayoutReader {
   /** Whether the files had a row of any kind. */
   hasRows = false;
+  readonly clues: Clue[] = [];
   private readonly format: Format;
   private readonly declared: PayoutColumns;
   private readonly timeZone: string;
@@ -75,7 +80,7 @@ export class PayoutReader {
       date: undefined,
       timeZone,
     });
-    const signed: Payout[] = [];
+    const signed: Signed = { payouts: [], hasDescriptions: false };
     const readRow = this.createRowReader(columns, table, signed);
     await scanner.scanAll(readRowText(table), () => {
       selector.selectDataRows();
@@ -83,8 +88,16 @@ export class PayoutReader {
       this.hasRows ||= rows.count > 0;
       statement.selectOrderRows();
     });
-    if (isNegated(signed)) for (const payout of signed) Object.assign(payout, { amount: -payout.amount });
+    this.applySigns(signed, settings.negate);
     return statement;
+  }
+
+  private applySigns({ payouts, hasDescriptions }: Signed, negate: boolean | undefined): void {
+    if (!(negate ?? isNegated(payouts))) return;
+    for (const payout of payouts) Object.assign(payout, { amount: -payout.amount });
+    // One row cannot show which way its file is written.
+    if (negate === undefined && payouts.length === 1 && !hasDescriptions)
+      this.clues.push({ kind: 'guessedSign', column: 'net', text: formatKey(payouts[0]!.key) });
   }
 
   /** Gives the payouts, each with what it is made of. `refuse` is called if that does not add up. */
@@ -123,11 +136,10 @@ export class PayoutReader {
     };
   }
 
-  /** `signed` collects the payouts whose direction depends on the signs of the whole file. */
   private createRowReader(
     columns: FieldColumns,
     { input, settings }: TableFile,
-    signed: Payout[],
+    signed: Signed,
   ): (row: number) => void {
     const { format, declared, timeZone } = this;
     const { rows } = columns;
@@ -209,7 +221,8 @@ export class PayoutReader {
         const references = [reference ?? '', ...referenceColumns.map((readText) => readText(row))];
         const payout = this.createPayout({ id, amount, currency, date: readDate(row), origin, references });
         if (isReversal) payout.payout.isReversal = true;
-        if (ownReport && !isDebit) signed.push(payout);
+        if (ownReport && !isDebit) signed.payouts.push(payout);
+        signed.hasDescriptions ||= readDescription(row) !== '';
         this.payouts.push(payout);
         if (kind === 'payout' && declared.group) findGroup(groupId || id).payouts.push(payout);
       } else if (groupId) {

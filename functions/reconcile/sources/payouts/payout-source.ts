@@ -23,6 +23,12 @@ function toStatements(payouts: Payout[], source: string, provider: string): Stat
   });
 }
 
+/** Tells whether a report lists only payouts, which people export with either sign. */
+export function hasEitherSign({ tables: [table] = [] }: Source): boolean {
+  const column = PAYOUT_COLUMNS[table?.layout.provider ?? '']?.ownReport?.column;
+  return column !== undefined && table!.layout.header.includes(column);
+}
+
 /** Reads a provider's statement as one record for each payout. */
 export function toPayoutSource(source: Source, timeZone: string): Source {
   const { name, label, tables = [] } = source;
@@ -50,7 +56,7 @@ export function toPayoutSource(source: Source, timeZone: string): Source {
     )
       throw badFile(label, 'wrong_report', `this report shows no payouts. Give ${needs.report}.`);
     const statements = toStatements(payouts, label, format.name);
-    return { statements, control: format.control ? 'passed' : 'none', ...rest };
+    return { statements, control: format.control ? 'passed' : 'none', clues: reader.clues, ...rest };
   });
   return { ...payoutSource, payments: source };
 }
