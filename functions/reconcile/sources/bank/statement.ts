@@ -44,7 +44,8 @@ export type StatementFile = Pick<
 const MAX_KEY_CHARACTERS = 80;
 
 /** Gives a text single spaces. The result is a copy, because a slice would keep a whole chunk of the file in memory. */
-const collapseSpaces = (text: string): string => ` ${text.trim().replace(/\s{2,}|[^\S\n ]/g, ' ')}`.slice(1);
+const collapseSpaces = (text: string): string =>
+  Buffer.from(text.trim().replace(/\s{2,}|[^\S\n ]/g, ' ')).toString();
 
 type LineValues = {
   amount: Amount;
