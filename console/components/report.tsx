@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Gap } from '../../functions/reconcile/model/bank.ts';
 import { NO_CURRENCY } from '../../functions/reconcile/model/currency.ts';
 import { formatThousands } from '../../functions/reconcile/model/money.ts';
+import type { StoredSummary } from '../../functions/reconcile/report/day/schema.ts';
 import { lookUp, t } from '../wording/index.ts';
 import { Note } from './states.tsx';
 
@@ -30,6 +31,19 @@ export const BankGaps = ({ gaps = [] }: { gaps?: Gap[] }): VNode => (
         {text}
       </Note>
     ))}
+  </>
+);
+
+/** Says what to do about each unchecked field that keeps the day from being green. */
+export const NotComparedAdvice = ({ notCompared = [] }: Pick<StoredSummary, 'notCompared'>): VNode => (
+  <>
+    {notCompared
+      .filter(({ column }) => column !== undefined)
+      .map(({ message, translations }) => (
+        <Note key={message} tone="amber">
+          <p>{translations?.[t.report.languageTag] ?? <span lang="en">{message}</span>}</p>
+        </Note>
+      ))}
   </>
 );
 

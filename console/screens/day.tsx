@@ -7,7 +7,7 @@ import { Badge } from '../components/badges.tsx';
 import { DAY_STYLES, describeDay } from '../components/calendar.tsx';
 import { Heading } from '../components/heading.tsx';
 import { ProfilePicker } from '../components/profile-picker.tsx';
-import { BankGaps, Failure, ReportLinks, TotalsTable } from '../components/report.tsx';
+import { BankGaps, Failure, NotComparedAdvice, ReportLinks, TotalsTable } from '../components/report.tsx';
 import { ErrorMessage, Loaded, Note } from '../components/states.tsx';
 import { formatDate, formatInstant, formatPeriod, monthOf } from '../dates.ts';
 import { DifferenceTable } from '../differences/table.tsx';
@@ -100,6 +100,7 @@ function Report({ run }: { run: Reply<'getRun'> }): VNode | null {
         ))}
       </ul>
       <BankGaps gaps={summary.bank?.gaps} />
+      <NotComparedAdvice notCompared={summary.notCompared} />
       <TotalsTable proof={summary.proof} />
       <ReportLinks report={report} />
     </section>

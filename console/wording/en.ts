@@ -1,7 +1,8 @@
 import { formatThousands } from '../../functions/reconcile/model/money.ts';
+import { englishFailures } from '../../functions/reconcile/report/failure-wording.ts';
 import { englishWords, formatCount } from '../../functions/reconcile/report/wording.ts';
 import type { chineseWords } from '../../functions/reconcile/report/wording-zh.ts';
-import { englishFailures, englishProblems } from './problems-en.ts';
+import { englishProblems } from './problems-en.ts';
 
 const differences = (count: number): string => formatCount(count, 'difference');
 const days = (count: number): string => formatCount(count, 'day');

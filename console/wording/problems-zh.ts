@@ -1,4 +1,4 @@
-import type { englishFailures, englishProblems } from './problems-en.ts';
+import type { englishProblems } from './problems-en.ts';
 
 export const chineseProblems: typeof englishProblems = {
   no_connection: '无法连接 Tallyset。请检查网络后重试，重复提交不会重复生效。',
@@ -33,45 +33,4 @@ export const chineseProblems: typeof englishProblems = {
   period_closed: '该期间已结账，须先由审批人反结账。',
   period_not_closed: '该期间未结账，可能已被他人反结账。',
   still_closing: '结账仍在进行，请再次点击按钮继续等待。',
-};
-
-const DOWNLOAD_AGAIN = '请重新下载，不要用 Excel 另存，然后在此替换。';
-const ASK_ENGINEER = '如果文件无误，请工程师调整对账方案。';
-const UPLOAD_INSTEAD = '您也可以自行下载文件并在此上传。';
-
-export const chineseFailures: typeof englishFailures = {
-  missing_source: '缺少文件。请上传，或将该来源标记为当日无交易。',
-  missing_statement: '这一天之前缺少一份银行对账单。请在其所属日期上传并对账。',
-  empty_file: '有文件是空的。请替换，或删除后将该来源标记为当日无交易。',
-  wrong_day: '有文件不是这一天的，请替换为当日的文件。',
-  wrong_report: '有文件不是该来源所需的账单类型，请替换为交易账单。',
-  control_failed: `账单明细与其汇总数不符，文件可能不完整或被修改过。${DOWNLOAD_AGAIN}`,
-  damaged_key: `文件中的订单号已被表格软件改写。${DOWNLOAD_AGAIN}`,
-  malformed_row: `文件中有一行格式损坏。${DOWNLOAD_AGAIN}`,
-  row_too_long: `文件中有一行格式损坏。${DOWNLOAD_AGAIN}`,
-  bad_archive: '压缩包已损坏或设有密码。请解压后上传其中的文件。',
-  bad_encoding: `无法识别文件的文字编码。${DOWNLOAD_AGAIN}`,
-  unsupported_file: '不支持此类文件，请上传 CSV 或 XLSX 格式的账单。',
-  no_header: '找不到表头行，请确认文件是否正确。',
-  missing_column: `文件缺少必需的列。请确认文件正确，且没有把我方和对方传反。${ASK_ENGINEER}`,
-  ambiguous_column: `文件中有两列含义可能相同。${ASK_ENGINEER}`,
-  ambiguous_sheet: '工作簿含有多个工作表，请只上传含明细的那一个。',
-  missing_key: '有一行没有订单号。请更正后替换文件。',
-  bad_amount: '有金额无法识别。请更正后替换文件。',
-  ambiguous_amount: `无法判断金额中的逗号是千分位还是小数点。${ASK_ENGINEER}`,
-  bad_currency: '有币种无法识别。请更正后替换文件。',
-  bad_time: '有日期或时间无法识别。请更正后替换文件。',
-  total_row: '明细中混有合计行。请删除该行后替换文件。',
-  conflicting_input: '同一来源既有文件，又有程序推送的记录。请删除该文件。',
-  unexpected_input: '有文件不属于此对账方案的任何来源，请工程师移走或删除。',
-  input_too_large: '当日数据量超过单次对账上限。请检查是否传错文件，否则请联系工程师。',
-  input_changed: '对账期间文件发生了变化，请重新对账。',
-  unfinished: '上次对账中途停止，请重新对账。',
-  unrecorded: '当日差异过多，未能记入台账。请确认双方文件正确，且都是当日的。',
-  not_ready: '支付机构尚未生成这份账单，系统每小时会自动重试。',
-  download_damaged: `下载的账单已损坏，系统每小时会自动重试。${UPLOAD_INSTEAD}`,
-  connection_unavailable: `支付机构或数据库没有响应，系统每小时会自动重试。${UPLOAD_INSTEAD}`,
-  connection_refused: `支付机构或数据库拒绝了我方凭证，请通知工程师。${UPLOAD_INSTEAD}`,
-  bad_connection: `数据连接配置有误，请通知工程师。${UPLOAD_INSTEAD}`,
-  day_refused: '支付机构无法提供这一天的账单。请自行下载并在此上传。',
 };

@@ -1,7 +1,8 @@
 import { formatThousands } from '../../functions/reconcile/model/money.ts';
+import { chineseFailures } from '../../functions/reconcile/report/failure-wording.ts';
 import { chineseWords } from '../../functions/reconcile/report/wording-zh.ts';
 import type { Wording } from './en.ts';
-import { chineseFailures, chineseProblems } from './problems-zh.ts';
+import { chineseProblems } from './problems-zh.ts';
 
 const items = (count: number): string => `${formatThousands(count)} 笔`;
 

@@ -1,3 +1,4 @@
+import { advise } from './advice-wording.ts';
 import { describeDoubtfulRows } from './doubtful-rows.ts';
 import type { NotCompared } from './match/comparison.ts';
 import { CURRENCY_NAME } from './model/column-words.ts';
@@ -49,27 +50,27 @@ function describeMissing(
   column: string | undefined,
 ): NotCompared {
   const labels = sources.map(({ label }) => label);
-  const listed =
-    labels.length > 3 ? `${labels.slice(0, 3).join(', ')} and ${labels.length - 3} more` : labels.join(', ');
-  const cause = `The field ${quote(field)} was not compared for ${listed}, which ${labels.length === 1 ? 'has' : 'have'} no column of that name.`;
-  if (column === undefined) return { field, sources: labels, message: cause };
+  if (column === undefined)
+    return { field, sources: labels, ...advise((words) => words.missingColumn(quote(field), labels)) };
   const setting = JSON.stringify({ [side]: { columns: { [field]: column } } });
-  const message = `${cause} The column ${quote(column)} probably holds it. If so, add this to the profile: ${setting}`;
-  return { field, sources: labels, column, message };
+  const advice = advise(
+    (words) => words.missingColumn(quote(field), labels) + words.probableColumn(quote(column), setting),
+  );
+  return { field, sources: labels, column, ...advice };
 }
 
 /** A sign such as `$` names no one currency. But two sides whose amounts have different signs are not plainly the same. */
 function describeDifferentSigns(amount: string, sources: Sides<ReadSource[]>): NotCompared[] {
   const signs = mapSides((side) =>
     sources[side].flatMap(({ source }) =>
-      source.currencySign ? { sign: source.currencySign, label: source.label } : [],
+      source.currencySign ? { sign: quote(source.currencySign), label: source.label } : [],
     ),
   );
   const theirs = signs.theirs.find(({ sign }) => signs.ours.some((our) => our.sign !== sign));
   const ours = theirs && signs.ours.find(({ sign }) => sign !== theirs.sign);
   if (!ours) return [];
-  const message = `The currency was not compared, but ${ours.label} has amounts in ${quote(ours.sign)} and ${theirs.label} in ${quote(theirs.sign)}. Set "currency" for each in the profile.`;
-  return [{ field: 'currency', sources: [ours.label, theirs.label], column: amount, message }];
+  const advice = advise((words) => words.differentSigns({ ours, theirs }));
+  return [{ field: 'currency', sources: [ours.label, theirs.label], column: amount, ...advice }];
 }
 
 /** A notice that holds an amount, or a doubtful total, may be a damaged row, whose money nothing has checked. */
@@ -77,11 +78,9 @@ function describeDoubtfulLines(amount: string, read: Sides<ReadSource[]>): NotCo
   const tallies = amount ? [...read.ours, ...read.theirs].flatMap(({ tallies }) => tallies) : [];
   return tallies.flatMap(({ label, noticeWithAmount, doubtfulTotal }) =>
     [
-      noticeWithAmount &&
-        `The amount on line ${noticeWithAmount} of ${label} was not compared. If that line is a record, make it a whole row with its key. Otherwise remove it.`,
-      doubtfulTotal &&
-        `The amount on line ${doubtfulTotal} of ${label} was not compared, because it is the sum of the rows above it. If that line is a record, give it its key. If it is a total, label it "Total".`,
-    ].flatMap((message) => (message ? { field: 'amount', sources: [label], column: amount, message } : [])),
+      noticeWithAmount && advise((words) => words.noticeWithAmount(label, noticeWithAmount)),
+      doubtfulTotal && advise((words) => words.doubtfulTotal(label, doubtfulTotal)),
+    ].flatMap((advice) => (advice ? { field: 'amount', sources: [label], column: amount, ...advice } : [])),
   );
 }
 
@@ -116,10 +115,8 @@ export function listNotCompared(
       return [...byColumn].map(([column, alike]) => describeMissing(field, side, alike, column));
     });
     const sidesWithIt = SIDES.filter((side) => sources[side].some((one) => hasField(one, field))).length;
-    if (field === 'status' && profile.compare) {
-      const message = 'The field "status" was not compared, because "compare" leaves it out.';
-      return sidesWithIt === 2 ? [{ field, sources: [], message }] : [];
-    }
+    if (field === 'status' && profile.compare)
+      return sidesWithIt === 2 ? [{ field, sources: [], ...advise((words) => words.statusLeftOut) }] : [];
     // Where no source has the field, it is worth a mention only if a column seems to hold it.
     return sidesWithIt > 0 ? missing : missing.filter(({ column }) => column !== undefined);
   });

@@ -1,6 +1,7 @@
 import { formatThousands } from '../model/money.ts';
 import type { Language } from '../model/profile.ts';
 import type { DifferenceList } from '../report/day/schema.ts';
+import { chineseFailures } from '../report/failure-wording.ts';
 import { judgeDay, judgePeriod, type Verdict } from '../report/verdict.ts';
 import { englishWords, formatTotals } from '../report/wording.ts';
 import { chineseWords } from '../report/wording-zh.ts';
@@ -21,6 +22,8 @@ const ENGLISH = {
   updated: ' (updated)',
   matched: (count: number) => `${formatThousands(count)} matched`,
   failed: 'Not reconciled',
+  /** Each goes before the run's own message, which is in English. */
+  failures: {} as Record<string, string>,
   closed: 'The period is now closed',
   changed: (sources: string[]) => `This day is closed, but its input has changed: ${sources.join(', ')}`,
   waitingFor: (sources: string[]) => `Overdue: nothing has arrived for ${sources.join(', ')}`,
@@ -29,12 +32,15 @@ const ENGLISH = {
   folder: (folder: string) => `The report is in ${folder}`,
 };
 
-const CHINESE = {
+type Wording = typeof ENGLISH;
+
+const CHINESE: Wording = {
   verdicts: chineseWords,
   heading: (profile: string, when: string) => `Tallyset 对账：${profile}，${when}`,
   updated: '（已更新）',
   matched: (count: number) => `${formatThousands(count)} 笔一致`,
   failed: '对账失败',
+  failures: chineseFailures,
   closed: '本期已结账',
   changed: (sources: string[]) => `该日已结账，但数据有变动：${sources.join('、')}`,
   waitingFor: (sources: string[]) => `已逾期：仍未收到 ${sources.join('、')}`,
@@ -42,8 +48,6 @@ const CHINESE = {
   open: '在控制台查看',
   folder: (folder: string) => `报告位于 ${folder}`,
 };
-
-type Wording = typeof CHINESE;
 
 const MARKS = { green: '🟢', amber: '🟡', red: '🔴' };
 const LISTED_RECORDS = 3;
@@ -75,6 +79,11 @@ function describeVerdict({ color, headline, findings }: Verdict, wording: Wordin
   ]);
 }
 
+const describeFailure = (
+  { code, detail }: { code: string; detail: string },
+  { failures }: Wording,
+): string[] => (Object.hasOwn(failures, code) ? [failures[code]!, detail] : [detail]);
+
 function describeNotice(notice: Notice, wording: Wording): string[] {
   switch (notice.type) {
     case 'reconcile.run.done':
@@ -89,12 +98,12 @@ function describeNotice(notice: Notice, wording: Wording): string[] {
         ...(notice.type === 'reconcile.period.closed' ? [wording.closed] : []),
         ...describeVerdict(verdict, wording),
         wording.matched(summary.matched),
-        ...(unrecorded ? [unrecorded] : []),
+        ...(unrecorded ? describeFailure({ code: 'unrecorded', detail: unrecorded }, wording) : []),
       ];
     }
     case 'reconcile.run.failed':
     case 'reconcile.period.failed':
-      return [`${MARKS.red} ${wording.failed}`, notice.data.error.detail];
+      return [`${MARKS.red} ${wording.failed}`, ...describeFailure(notice.data.error, wording)];
     case 'reconcile.input.changed':
       return [`${MARKS.red} ${wording.changed(notice.data.sources)}`];
     case 'reconcile.statement.overdue':

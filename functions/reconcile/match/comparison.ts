@@ -28,6 +28,8 @@ export type NotCompared = {
   column?: string;
   /** Says all of this, and what to do about it, in whole sentences. */
   message: string;
+  /** The message in other languages, by their tag. */
+  translations?: Record<string, string>;
 };
 
 /** What a run knows of the bank statements that it read. */

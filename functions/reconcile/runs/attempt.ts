@@ -63,7 +63,12 @@ async function classifyNews(
   if (isManual || summary.aged > 0) return 'update';
   const [earlier] = await readDayRuns<StoredSummary>(services.redis, profile.name, [date]);
   const describeResult = (given?: StoredSummary): string =>
-    JSON.stringify([given?.differences, given?.inQuestion, given?.pending, given?.notCompared]);
+    JSON.stringify([
+      given?.differences,
+      given?.inQuestion,
+      given?.pending,
+      given?.notCompared?.map(({ message }) => message),
+    ]);
   return describeResult(earlier?.report?.summary) === describeResult(summary) ? 'none' : 'update';
 }
 

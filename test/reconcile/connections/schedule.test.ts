@@ -74,6 +74,14 @@ test('a connection that does not exist fails the day, once', async () => {
   ]);
 });
 
+test('a Chinese message says what to do about a failure, before its cause', async () => {
+  const shop = await openShop({ language: 'zh', theirs: { from: 'wechat' } });
+  await shop.tick(at(13));
+  expect(shop.takeMessages().map((lines) => lines.slice(1))).toEqual([
+    ['🔴 对账失败', expect.stringMatching(/^数据连接配置有误/), 'There is no connection named wechat.'],
+  ]);
+});
+
 test('a bill that stays away is overdue once, with the cause, and is named in later messages', async () => {
   const shop = await openShop();
   for (const hour of [13, 14, 15]) await shop.tick(at(hour));

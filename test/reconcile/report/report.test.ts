@@ -127,6 +127,22 @@ test.each([
   expect(page).not.toContain(hints[0].message);
 });
 
+test.each([
+  [
+    rows('A,1,paid', 'order_no,amount,pay_state'),
+    {},
+    /ours.csv 没有名为 "status" 的列.*"pay_state" 这一列.*\{"ours"/,
+  ],
+  [rows('A,1,paid', STATUS), { compare: [] }, /"compare" 中没有 "status"/],
+  [rows('A,€1,paid', STATUS), {}, /ours.csv 的金额带有 "€"，而 theirs.csv 的带有 "\$"/],
+])('a Chinese page says in Chinese what was not compared (%#)', async (ours, profile, text) => {
+  const compared = await comparison(ours, rows('A,$1,paid', STATUS), profile);
+  const { files, notCompared } = await report(compared, { language: 'zh' });
+  const page = String(files['report.html']).replaceAll(/&quot;|&#34;/g, '"');
+  expect(page).toMatch(text);
+  expect(page).not.toContain(notCompared[0].message);
+});
+
 test('a wrong key is suspected, and a near one shown', async () => {
   const { hints } = await reconcile(
     many((n) => `00${n},1`),

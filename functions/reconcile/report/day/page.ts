@@ -113,12 +113,15 @@ function listNotes(
 ): Content[] {
   // The summary's hints are in English, so for another language they are found again.
   const pageHints = hints.length === 0 || words === englishWords ? hints : findHints(comparison, words.hints);
-  // The other advice on the profile and the files is for whoever set them up, and exists only in English.
+  // Some advice on the profile and the files exists only in English.
   const markAsEnglish = (text: string): Html => html`<span lang="en">${text}</span>`;
   return [
     ...(ledger?.unrecorded ? [[words.notInLedger, ' ', markAsEnglish(ledger.unrecorded)]] : []),
     ...(bank?.gaps ?? []).map(words.bank.gap),
-    ...notCompared.map(({ field, message }) => [words.notComparedLeadIn(field), markAsEnglish(message)]),
+    ...notCompared.map(
+      ({ field, message, translations }) =>
+        translations?.[words.languageTag] ?? [words.notComparedLeadIn(field), markAsEnglish(message)],
+    ),
     ...words.sourceWarnings([...ours.sources, ...theirs.sources]).map(markAsEnglish),
     ...pageHints.map(({ message, profile }) => [
       message,

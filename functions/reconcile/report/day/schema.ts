@@ -95,6 +95,7 @@ const laterMembers = v.object({
       sources: v.array(v.string()),
       column: v.optional(v.string()),
       message: v.string(),
+      translations: v.optional(v.record(v.string(), v.string())),
     }),
   ),
   /** How many chargebacks were cancelled by their reversals, if any. */
