@@ -52,28 +52,41 @@ function describeFalsePayments(read: ReadSource, settings: SourceSettings, clues
 
   // Where amounts have signs, a positive "debit" is a kind of card. At a bank, a positive refund is one that we got.
   const outgoing: Clue['kind'][] = hasNegativeRows(read) ? [] : ['debit'];
-  const mapTo = (texts: string[], meaning: string): Record<string, string> =>
-    Object.fromEntries(texts.map((text) => [text, meaning]));
-  const directions = describe('direction', isBank ? outgoing : [...outgoing, 'refund'], (column, texts) => {
-    // Nothing in a table tells a debit card from a debit.
-    const asPayments = JSON.stringify({ [findFieldOfColumn(settings, column)]: mapTo(texts, 'paid') });
-    return [
-      `If they are, as when that is a kind of card, add ${asPayments} to their "values". If that money went out, map the other values to "in" too, and`,
-      { columns: { direction: column }, values: { direction: mapTo(texts, 'out') } },
-    ];
-  });
-  if (isBank) return directions;
+  const adviseIfPaid = (column: string): string =>
+    `map that to "paid" in their "values.${findFieldOfColumn(settings, column)}".`;
+  // A bank lists a return as a line of its own, so `refundedWhen` does not suit it.
+  const unpaid: Clue['kind'][] = ['failed', 'otherStatus', ...(isBank ? ['refundedStatus' as const] : [])];
   return [
-    ...describe('status', ['failed'], (column, texts) => [
-      'If they moved no money,',
+    ...describe('status', unpaid, (column, texts) => [
+      `If they are, ${adviseIfPaid(column)} If they moved no money,`,
       { except: { [column]: texts } },
     ]),
-    ...describe('status', ['refundedStatus'], (column, texts) => [
+    ...describe('status', isBank ? [] : ['refundedStatus'], (column, texts) => [
       'If each is a payment that was refunded in full,',
       { columns: { status: column }, refundedWhen: texts },
     ]),
-    ...directions,
+    // Nothing in a table tells a debit card from a debit.
+    ...describe('direction', isBank ? outgoing : [...outgoing, 'refund'], (column, texts) => [
+      `If they are, as when that is a kind of card, ${adviseIfPaid(column)} If that money went out, map the other values to "in" too, and`,
+      {
+        columns: { direction: column },
+        values: { direction: Object.fromEntries(texts.map((text) => [text, 'out'])) },
+      },
+    ]),
   ];
+}
+
+/** A status that we do not know may well mean paid, unless its column has another word for that. */
+function dropUnprovenStatuses(clues: Clue[]): Clue[] {
+  const withPaid = new Set(clues.filter(({ kind }) => kind === 'paidStatus').map(({ column }) => column));
+  return clues.filter(({ kind, column }) => kind !== 'otherStatus' || withPaid.has(column));
+}
+
+function describeDebitMarks({ source: { label }, clues = [] }: ReadSource): NotCompared[] {
+  return listTextsByColumn(clues, 'debitMark').map(([column, [mark]]) => {
+    const message = `Every amount in the column ${quote(column)} of ${label} is marked ${quote(mark!)}, and was read as a payment. If it is one, set "negate" to false. If that money went out, add this to the profile: {"theirs":{"negate":true}}`;
+    return { field: 'direction', sources: [label], column, message };
+  });
 }
 
 /** Tells whether a source gives refunds as records of their own. A column of refunded amounts then only repeats them. */
@@ -157,12 +170,13 @@ export function describeDoubtfulRows(
         if (kind === 'farDay' || !names.compare.includes(field) || read.source.readStatements) return false;
         return others.some((other) => hasField(other, field));
       };
-      const clues = (read.clues ?? []).filter((clue) => !wasCompared(clue));
+      const clues = dropUnprovenStatuses(read.clues ?? []).filter((clue) => !wasCompared(clue));
       const notShown = clues.filter(({ column }) => !listShownColumns(settings).includes(column));
       return [
         ...describeFalsePayments(read, settings, clues),
         ...(hasRefundRecords ? [] : describeRefundedAmounts(read.source.label, side, notShown)),
         ...(date ? describeStrayDays(read, date) : []),
+        ...describeDebitMarks(read),
         ...describeGuessedSigns(read),
         ...describeAdjustments(read, names.amount, profile),
       ];

@@ -16,10 +16,7 @@ export type ReadRequest = {
   unchecked?: string[];
 };
 
-/**
- * A sign that some rows are not what they were read as. `text` is what the column says in them, or their day. The kind
- * `negative` only tells that the table has signed amounts. For `guessedSign`, `text` is a payout's id.
- */
+/** A sign that some rows are not what they were read as. `text` is what the column says in them. */
 export type Clue = {
   kind:
     | 'failed'
@@ -27,8 +24,16 @@ export type Clue = {
     | 'refund'
     | 'debit'
     | 'refundedAmount'
+    /** A status that no list of words knows. */
+    | 'otherStatus'
+    /** Every amount has a mark such as DR beside it. */
+    | 'debitMark'
+    /** `text` is the row's day. */
     | 'farDay'
+    /** `text` is the id of a payout. */
     | 'guessedSign'
+    /** These two are no signs themselves. They tell that a column calls some rows paid, and that amounts have signs. */
+    | 'paidStatus'
     | 'negative';
   column: string;
   text: string;

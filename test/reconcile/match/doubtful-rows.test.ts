@@ -11,7 +11,7 @@ async function expectDoubt(...run) {
   const { verdict, notCompared } = await reconcile(...run);
   const doubts = notCompared.filter(({ message }) => !message.includes('no column of that name'));
   expect([verdict, doubts.length]).toEqual(['amber', 1]);
-  return { ...doubts[0], setting: JSON.parse(/profile: (\{.*\})$/.exec(doubts[0].message)?.[1] ?? '{}') };
+  return { ...doubts[0], setting: JSON.parse(/\{.*\}/.exec(doubts[0].message)?.[0] ?? '{}') };
 }
 
 describe('an unsigned refund or debit', () => {
@@ -38,10 +38,19 @@ describe('an unsigned refund or debit', () => {
     await expectDoubt(ORDERS, theirs, { theirs: { where: { type: ['payment', 'refund'] } } });
   });
 
+  test('may be marked beside every amount', async () => {
+    const theirs = rows('SO1001,10.00 DR / SO1002,20.00 DR');
+    const { setting } = await expectDoubt(ORDERS, theirs);
+    expect(await verdictOf(ORDERS, theirs, setting)).toBe('red');
+    expect(await verdictOf(ORDERS, theirs, { theirs: { negate: false } })).toBe('green');
+    expect(await verdictOf(ORDERS, theirs.replaceAll('DR', 'CR'))).toBe('green');
+  });
+
   test('may be a kind of card, which the profile can say', async () => {
     const theirs = withColumn('Type', 'credit', 'debit');
     const { message } = await expectDoubt(ORDERS, theirs);
-    const values = JSON.parse(/add (\S+) to their "values"/.exec(message)[1]);
+    expect(message).toContain('map that to "paid" in their "values.type"');
+    const values = { type: { debit: 'paid' } };
     expect(await verdictOf(ORDERS, theirs, { theirs: { values } })).toBe('green');
     await expectDoubt(ORDERS, withColumn('Type', 'debit', 'refund'), { theirs: { values } });
   });
@@ -99,6 +108,42 @@ describe('a status that is not compared', () => {
     await expectDoubt(rows('SO1002,20.00'), withColumn('status', 'failed', 'declined'), except);
   });
 
+  test.each([
+    ['status', '1', 'pending'],
+    ['status', '1', 'payment_failed'],
+    ['status', 'paid', 'authorized'],
+    ['Result', 'TRADE_SUCCESS', 'TRADE_CLOSED'],
+    ['success', 'true', 'false'],
+    ['type', 'sale', 'void'],
+  ])('may be in other words: %s, %s and %s', async (column, paid, other) => {
+    const theirs = withColumn(column, paid, other);
+    const { setting } = await expectDoubt(ORDERS, theirs);
+    expect(kindsByKey(await reconcile(ORDERS, theirs, setting))).toEqual(['SO1002 onlyOurs']);
+    const values = { [column]: { [paid]: 'paid', [other]: 'paid' } };
+    expect(await verdictOf(ORDERS, theirs, { theirs: { values } })).toBe('green');
+  });
+
+  test('is no sign if no row is called paid, if all are, or if "where" asks for it', async () => {
+    for (const [theirs, profile] of [
+      [withColumn('status', '3', '4')],
+      [withColumn('state', 'CA', 'OK')],
+      [withColumn('status', 'Paid', 'shipped')],
+      [withColumn('status', 'paid', '')],
+      [withColumn('status', 'paid', 'paid_out'), { theirs: { where: { status: ['paid', 'paid_out'] } } }],
+    ])
+      expect(await verdictOf(ORDERS, theirs, profile)).toBe('green');
+  });
+
+  test.each([
+    ['Booked', 'green'],
+    ['Returned', 'amber'],
+    ['On hold', 'amber'],
+    ['Pending', 'red'],
+  ])('at a bank, %j beside a booked line is %s', async (status, verdict) => {
+    const bank = rows(`SO1001,10.00,Booked / SO1002,20.00,${status} / x,5.00,Declined`, 'Text,Amount,Status');
+    expect(await verdictOf(ORDERS, bank, { theirs: { columns: { reference: 'Text' } } })).toBe(verdict);
+  });
+
   test('may say that a payment went back', async () => {
     const theirs = withColumn('status', 'paid', 'refunded');
     const { setting } = await expectDoubt(ORDERS, theirs);
@@ -115,7 +160,7 @@ describe('a status that is not compared', () => {
 });
 
 describe('a column of refunded amounts', () => {
-  test.each(['refunded_amount', 'Amount Refunded', '退款金额（元）'])(
+  test.each(['refunded_amount', 'Amount Refunded', 'chargeback_amount', '退款金额（元）'])(
     'is noticed on either side, until the profile shows it: %s',
     async (column) => {
       const table = withColumn(column, '0.00', '0.50');
@@ -128,6 +173,11 @@ describe('a column of refunded amounts', () => {
       }
     },
   );
+
+  test('may be a flag', async () => {
+    await expectDoubt(ORDERS, withColumn('refunded', 'false', 'true'));
+    expect(await verdictOf(ORDERS, withColumn('refunded', 'false', 'N'))).toBe('green');
+  });
 
   test('is no sign if it is zero, is compared, or repeats what other records say', async () => {
     const table = withColumn('refunded_amount', '', '20.00');

@@ -101,7 +101,10 @@ class BankTable {
       if (!isBooked(row)) unbooked.add(row.fields.status!.toLowerCase(), row.currency, row.amount);
     return {
       statements,
-      clues: wanted.clues,
+      // A row that is not booked is no line, so it pays nothing.
+      clues: wanted.clues?.filter(
+        ({ column, text }) => column !== this.columns.status || !UNBOOKED.test(text),
+      ),
       control: this.columns.balance && statements.every(({ isChecked }) => isChecked) ? 'passed' : 'none',
       ...(leftOut && { leftOut, leftOutTotals }),
       ...(!unbooked.isEmpty && { apart: unbooked.totals() }),
