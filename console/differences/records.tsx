@@ -34,7 +34,7 @@ function listRows(records: DatedRecord[], { kind, fields, pairedWith }: LedgerDi
     { label: t.report.columns.day, read: ({ date }) => date },
     {
       label: t.report.columns.source,
-      read: ({ source, line }) => (line ? t.detail.origin(source, line) : source),
+      read: ({ source, line }) => t.report.origin(source, line),
     },
     { label: t.report.columns.remark, read: ({ absent }) => absent && t.detail.absent },
   ];

@@ -137,8 +137,8 @@ function PersonRow({ person, onTask }: { person: Person; onTask: (task: Task) =>
       <td data-label={t.people.lastSignIn}>
         <span>
           {signedInAt ? formatInstant(signedInAt) : t.people.never}{' '}
-          {invitationExpiresAt && <Badge tone="blue">{t.people.invited}</Badge>}
-          {!invitationExpiresAt && !hasPassword && <Badge tone="amber">{t.people.needsLink}</Badge>}
+          {invitationExpiresAt && <Badge tone="blue">{t.people.linkUnused}</Badge>}
+          {!invitationExpiresAt && !hasPassword && <Badge tone="amber">{t.people.noPassword}</Badge>}
         </span>
       </td>
       <td>

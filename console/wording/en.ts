@@ -107,8 +107,8 @@ export const english = {
     invitedBy: (name: string) => `Invited by ${name}`,
     lastSignIn: 'Last sign-in',
     never: 'Never',
-    invited: 'Link not used yet',
-    needsLink: 'No password',
+    linkUnused: 'Link not used yet',
+    noPassword: 'No password',
     actions: 'Actions',
   },
 
@@ -242,7 +242,6 @@ export const english = {
     noFurtherRecord: 'No further record',
     noRecord: 'No record',
     differs: 'differs',
-    origin: (source: string, line: number) => `${source}, line ${line}`,
     absent: 'Should not be on the statement',
     abridged: 'The values are shortened here. The day’s report has them in full.',
     related: 'Related records',

@@ -103,8 +103,8 @@ export const chinese: Wording = {
     invitedBy: (name) => `由 ${name} 邀请`,
     lastSignIn: '最近登录',
     never: '从未登录',
-    invited: '链接未使用',
-    needsLink: '未设密码',
+    linkUnused: '链接未使用',
+    noPassword: '未设密码',
     actions: '操作',
   },
 
@@ -227,7 +227,6 @@ export const chinese: Wording = {
     noFurtherRecord: '没有更多记录',
     noRecord: '无记录',
     differs: '不一致',
-    origin: (source, line) => `${source} 第 ${line} 行`,
     absent: '不应出现在账单上',
     abridged: '此处的字段值有删节，完整内容见当日报告。',
     related: '相关记录',

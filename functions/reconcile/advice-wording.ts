@@ -28,10 +28,10 @@ const chinese: typeof english = {
     const more = labels.length > MAX_LISTED_SOURCES ? `等 ${labels.length} 个文件` : '';
     return `${labels.slice(0, MAX_LISTED_SOURCES).join('、')} ${more}没有名为 ${field} 的列，所以未比较该字段。`;
   },
-  probableColumn: (column, setting) => `它很可能在 ${column} 这一列。如果是，请在对账配置中加入：${setting}`,
-  statusLeftOut: '对账配置的 "compare" 中没有 "status"，所以未比较状态。',
+  probableColumn: (column, setting) => `它很可能在 ${column} 这一列。如果是，请在对账方案中加入：${setting}`,
+  statusLeftOut: '对账方案的 "compare" 中没有 "status"，所以未比较状态。',
   differentSigns: ({ ours, theirs }) =>
-    `未比较币种，但 ${ours.label} 的金额带有 ${ours.sign}，而 ${theirs.label} 的带有 ${theirs.sign}。请在对账配置中分别设置 "currency"。`,
+    `未比较币种，但 ${ours.label} 的金额带有 ${ours.sign}，而 ${theirs.label} 的带有 ${theirs.sign}。请在对账方案中分别设置 "currency"。`,
   noticeWithAmount: (label, line) =>
     `${label} 第 ${line} 行的金额未参与比较。如果该行是一笔记录，请把它补成带单号的完整一行；否则请删除该行。`,
   doubtfulTotal: (label, line) =>

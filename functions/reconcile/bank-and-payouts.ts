@@ -1,4 +1,5 @@
 import { Fault } from '../../shared/fault.ts';
+import { sum } from '../../shared/lists.ts';
 import type { BankFacts } from './match/comparison.ts';
 import { type CountedStatement, getBankDate } from './model/bank.ts';
 import type { Profile } from './model/profile.ts';
@@ -136,7 +137,7 @@ export async function readStatementSources(
     });
     // With a ledger, a line of another day waits there for its order. Without one, it would be a false difference.
     const records = isOneDay && !findCounted ? fresh.filter((record) => getBankDate(record) === date) : fresh;
-    const repeated = file.statements.reduce((sum, { records }) => sum + records.length, -fresh.length);
+    const repeated = sum(file.statements.map(({ records }) => records.length)) - fresh.length;
     const tally = {
       ...tallyRecords(source, file, records),
       otherDays: fresh.length - records.length,

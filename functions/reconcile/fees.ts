@@ -3,7 +3,7 @@ import type { Difference } from './model/difference.ts';
 import { type Amount, parseDecimal, SCALE } from './model/money.ts';
 import type { Profile, SourceSettings } from './model/profile.ts';
 import { type MoneyRecord, readField } from './model/record.ts';
-import { resolveFieldNames, resolveSourceSettings } from './model/settings.ts';
+import { type FieldNames, resolveFieldNames, resolveSourceSettings } from './model/settings.ts';
 import { SIDES, type Sides } from './model/sides.ts';
 import { badFile, quote } from './sources/faults.ts';
 import { findFormat } from './sources/formats/index.ts';
@@ -67,6 +67,20 @@ function findFeeSign(payments: MoneyRecord[]): bigint | undefined {
   return fees.filter((fee) => fee < 0n).length > fees.length / 2 ? -1n : 1n;
 }
 
+/** Names the fields that the check reads of a source. */
+function nameFeeFields(
+  { fields, tables: [table] = [] }: Source,
+  names: FieldNames,
+  extra: string[],
+): FieldNames {
+  // A report of payouts may have no order numbers.
+  const hasOrders = !table?.layout.provider || fields!.includes('order_no');
+  const key = hasOrders || names.key[0] !== 'order_no' ? names.key : ['outer_order_no'];
+  if (!table) return { ...names, key };
+  const compare = ['fee', ...(fields!.includes('status') ? ['status'] : []), ...extra];
+  return { ...names, key, compare, decimals: ['fee', 'fee_base'] };
+}
+
 async function checkSource(source: Source, contract: Contract, run: ReadRequest): Promise<Difference[]> {
   if (!run.names.amount)
     throw badFile(source.label, 'wrong_setting', '"fees" cannot be checked in a run that has no amounts.');
@@ -74,28 +88,17 @@ async function checkSource(source: Source, contract: Contract, run: ReadRequest)
   const [table] = source.tables ?? [];
   const extra = table ? findExtraColumns(table) : {};
   const isNetOfFee = CHARGED_ON[table?.layout.provider ?? '']?.isNetOfFee;
-  const hasStatus = source.fields!.includes('status');
-  // A report of payouts may have no order numbers.
-  const hasOrders = !table?.layout.provider || source.fields!.includes('order_no');
-  const names = {
-    ...run.names,
-    key: hasOrders || run.names.key[0] !== 'order_no' ? run.names.key : ['outer_order_no'],
-    ...(table && {
-      compare: ['fee', ...(hasStatus ? ['status'] : []), ...Object.keys(extra)],
-      decimals: ['fee', 'fee_base'],
-    }),
-  };
 
   const percent = parseDecimal(contract.rate?.slice(0, -1).trim() ?? '0');
   const differences: Difference[] = [];
-  const isProviders = table?.layout.provider !== undefined;
-  let feeSign = isProviders && !table.settings.columns?.fee ? 1n : undefined;
+  const isStatement = table?.layout.provider !== undefined;
+  let feeSign = isStatement && !table.settings.columns?.fee ? 1n : undefined;
   function checkPayment(payment: MoneyRecord): void {
     const { key, amount, currency: paidIn, fields, origin } = payment;
     const charged = readFee(payment) * (feeSign ?? 1n);
     // In a provider's statement, this is a refund that came back. In another table, it is a payment that was refunded
     // later, unless it was charged nothing.
-    if (fields.status === 'refunded' && (isProviders || charged <= 0n)) return;
+    if (fields.status === 'refunded' && (isStatement || charged <= 0n)) return;
     const currency = fields.fee_currency?.toUpperCase() || paidIn;
     const fixed =
       typeof contract.fixed === 'object' ? readField(contract.fixed, currency) : (contract.fixed ?? '0');
@@ -126,7 +129,7 @@ async function checkSource(source: Source, contract: Contract, run: ReadRequest)
     ...one,
     settings: { ...one.settings, columns: { ...one.settings.columns, ...extra } },
   }));
-  const request = { ...run, names };
+  const request = { ...run, names: nameFeeFields(source, run.names, Object.keys(extra)) };
   await (tables ? readTables(tables, request, onRecords) : source.read(request, onRecords));
   return differences;
 }

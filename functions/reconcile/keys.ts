@@ -3,6 +3,8 @@ import type { Redis } from '../../shared/redis/redis.ts';
 
 export const profilesKey = (redis: Redis): string => key(redis, ['reconcile'], 'profiles');
 
+// Stored names never change, so a few differ from what the code now calls them, such as `woken` and `remainder`.
+
 const ofProfile =
   <Parts extends string[] = []>(name: string) =>
   (redis: Redis, profile: string, ...parts: Parts): string =>

@@ -98,3 +98,20 @@ testInBrowser('fees, pairs across days, payouts and bank lines are shown for wha
     await page.getByRole('row', { name: /Credit.*Resolved/ }).waitFor();
   });
 });
+
+testInBrowser("a day says what was not compared, in its reader's language", async () => {
+  const suite = await startSuite(backend);
+  await suite.client.putProfile({ profile: 'unchecked' });
+  await suite.reconcileDay('unchecked', '2027-01-11', {
+    ours: 'order_no,amount,ccy\nA1,10.00,EUR\n',
+    theirs: 'order_no,amount,currency\nA1,10.00,USD\n',
+  });
+  await withBrowser(async (browser) => {
+    const page = await signIn(browser, suite, 'reader', 'viewer', { viewport: PHONE });
+    await goTo(page, 'reconcile/unchecked/days/2027-01-11');
+    await see(page, 'The column "ccy" probably holds it');
+    await expectUsable(page);
+    await press(page, '中文');
+    await see(page, '它很可能在 "ccy" 这一列');
+  });
+});

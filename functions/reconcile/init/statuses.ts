@@ -1,41 +1,22 @@
-import { sum } from '../../../shared/lists.ts';
-import {
-  findMeaningOfWord,
-  looksDelivered,
-  looksLikeChannel,
-  looksLikeStatus,
-} from '../model/column-words.ts';
+import { findMeaningOfWord, looksDelivered, looksLikeStatus } from '../model/column-words.ts';
 import type { SourceSettings } from '../model/profile.ts';
 import { quote } from '../sources/faults.ts';
-import { type Choices, isRival, NOT_CHOSEN, type Option, requireChoice } from './choices.ts';
+import { type Choices, NOT_CHOSEN, type Option } from './choices.ts';
+import { findUsual, MAJORITY, type Observation, type Outcome, observeOutcomes } from './outcomes.ts';
+import { type Candidate, chooseStatusColumn, listStatusCandidates, MAX_VALUES } from './status-column.ts';
 import {
   countWhere,
   formatShare,
-  getRowsByKey,
   groupByFrequency,
-  isMoney,
   listFreeColumns,
   mapColumn,
   type Row,
   type Table,
 } from './table.ts';
 import { chooseRefundTime } from './times.ts';
-import { AFTER_PAYMENT, BEFORE_PAYMENT, QUANTITY_NAME, STAGE_NAME } from './words.ts';
+import { AFTER_PAYMENT, BEFORE_PAYMENT } from './words.ts';
 
-/** How a row of ours appears on the statement. A `refund` is a row that is itself money going back. */
-type Outcome = 'paid' | 'absent' | 'refunded' | 'refund';
-type Observation = { row: Row; outcome: Outcome; hasOwnRefund?: boolean };
-
-/** A column that could be the status. `gain` is how many more outcomes its values predict than one guess for all would. */
-type Candidate = { column: string; groups: [string, Observation[]][]; gain: number; looksRight: boolean };
-
-const MAX_VALUES = 30;
-/** In a small table, a status may have this many values although each has few rows. */
-const FEW_VALUES = 6;
-/** A column that is not named like a status must predict this many more outcomes than one guess would. Fewer may be chance. */
-const MIN_GAIN = 4;
-/** This share of a status's rows must have the same outcome. The other rows may be real differences. */
-const MAJORITY = 0.75;
+// Finds what each value of a status means.
 
 const EVIDENCE_TEXTS: Record<Outcome, string> = {
   paid: 'are payments on the statement',
@@ -57,60 +38,7 @@ function toSettings(value: string, outcome: Outcome): SourceSettings {
   return value === status ? {} : { values: { status: { [value]: status } } };
 }
 
-function observeOutcomes(table: Table, ours: Table[], theirs: Table[]): Observation[] {
-  const listAmounts = (tables: Table[], key: string): number[] =>
-    tables.flatMap((one) =>
-      (getRowsByKey(one).get(key) ?? []).filter((row) => !one.isInDoubt?.(row)).map(one.amount!.read),
-    );
-  const keyed = [...getRowsByKey(table)].filter(([key]) => table.isKeySampled(key));
-  // Where the key is the provider's id, an order that was never paid has none.
-  const keyless = table.rows.filter((row) => row[table.key!] === '');
-  return [...keyed, ['', keyless] as const].flatMap(([key, rows]) => {
-    const theirAmounts = listAmounts(theirs, key);
-    const hasOwnRefund = listAmounts(ours, key).some((amount) => amount < 0);
-    return rows.flatMap((row): Observation | never[] => {
-      const amount = table.amount!.read(row);
-      if (theirAmounts.length === 0) return table.isOfOtherDay?.(row) ? [] : { row, outcome: 'absent' };
-      if (amount < 0) return { row, outcome: theirAmounts.some((their) => their < 0) ? 'refund' : 'absent' };
-      // One row can stand only for a refund in full. A partial one is missing from our table.
-      const isRefunded = theirAmounts.some(
-        (their) => their < 0 && (their === -amount || theirAmounts.includes(-their)),
-      );
-      return { row, outcome: isRefunded && !hasOwnRefund ? 'refunded' : 'paid', hasOwnRefund };
-    });
-  });
-}
-
-const findUsual = (observations: Observation[]): { outcome: Outcome; rows: number } => {
-  const [outcome, alike] = groupByFrequency(observations, (one) => one.outcome)[0]!;
-  return { outcome: outcome as Outcome, rows: alike.length };
-};
-
-function listCandidates(table: Table, observations: Observation[]): Candidate[] {
-  if (observations.length === 0) return [];
-  const usual = findUsual(observations).outcome;
-  const candidates = listFreeColumns(table).flatMap((column) => {
-    const groups = groupByFrequency(observations, ({ row }) => row[column]!);
-    const values = groups.map(([value]) => value);
-    const looksRight = looksLikeStatus(column, values) || STAGE_NAME.test(column);
-    const mostValues = Math.max(observations.length / 4, Math.min(FEW_VALUES, observations.length * 0.75));
-    const mayBeStatus = values.length <= mostValues && !values.some(isMoney) && !QUANTITY_NAME.test(column);
-    if (values.length > MAX_VALUES || !(looksRight || mayBeStatus)) return [];
-    const gains = groups.map(([, alike]) => {
-      const { rows } = findUsual(alike);
-      // Small or mixed groups differ from the rest by chance.
-      return rows >= Math.max(2, MAJORITY * alike.length)
-        ? rows - countWhere(alike, ({ outcome }) => outcome === usual)
-        : 0;
-    });
-    // A column such as the means of payment is blank for unpaid orders. It predicts the outcome, but is not the status.
-    const isDetail = !looksRight && values.includes('');
-    return isDetail ? [] : { column, groups, gain: sum(gains), looksRight };
-  });
-  return candidates.sort((a, b) => b.gain - a.gain || b.groups.length - a.groups.length);
-}
-
-/** A rare value is never mapped on the data alone, because its few rows may be the very differences to be found. */
+/** A rare value is not mapped on its count alone, because its few rows may be the very differences to be found. */
 function isCommon(rows: number, all: number): boolean {
   return (
     (rows >= 10 && rows >= 0.01 * all) ||
@@ -207,7 +135,9 @@ async function offerToLeaveOut(
 ): Promise<void> {
   const { expectAbsent = [] } = table.settings;
   const expected = all.filter(({ row }) => !expectAbsent.includes(row[status ?? '']!));
-  const other = listCandidates(table, expected).find(({ column, gain }) => column !== status && gain >= 3);
+  const other = listStatusCandidates(table, expected).find(
+    ({ column, gain }) => column !== status && gain >= 3,
+  );
   for (const [value, alike] of other?.groups ?? []) {
     const missing = countWhere(alike, ({ outcome }) => outcome === 'absent');
     if (missing < Math.max(3, 0.9 * alike.length)) continue;
@@ -216,57 +146,6 @@ async function offerToLeaveOut(
       { label: 'leave these rows out', changes: [[table, { except: { [other!.column]: [value] } }]] },
     ]);
   }
-}
-
-async function chooseColumn(
-  table: Table,
-  all: Candidate[],
-  isExpected: boolean,
-  choices: Choices,
-): Promise<Candidate | undefined> {
-  const candidates = all.filter(
-    ({ column, groups }) =>
-      !looksLikeChannel(
-        column,
-        groups.map(([value]) => value),
-      ),
-  );
-  const looking = candidates.filter(({ looksRight }) => looksRight);
-  const fitting = looking.length > 0 ? looking : candidates.filter(({ gain }) => gain >= MIN_GAIN);
-  const [best] = fitting;
-  // A column that is named like a status may be about something else, such as shipping.
-  const better = candidates.filter(({ gain }) => best && gain >= Math.max(3, 3 * best.gain)).slice(0, 1);
-  const isClose = ({ gain }: Candidate): boolean =>
-    gain === best!.gain || (isRival(gain, best!.gain) && gain > MAJORITY * best!.gain);
-  // Columns that divide the rows in the same way, such as a code and its text, are one choice.
-  const describeDivision = ({ groups }: Candidate): string => groups.map(([, alike]) => alike.length).join();
-  const close = fitting.filter(
-    (one) => one === best || (isClose(one) && describeDivision(one) !== describeDivision(best!)),
-  );
-  const rivals = [...close, ...better];
-  const toOption = (candidate: Candidate): Option & { candidate: Candidate } => ({
-    candidate,
-    label: `${quote(candidate.column)}, which holds ${candidate.groups
-      .slice(0, 5)
-      .map(([value]) => quote(value))
-      .join(', ')}`,
-    changes: [[table, mapColumn('status', candidate.column)]],
-  });
-  if (best && rivals.length === 1) {
-    const reason = best.gain > 0 ? 'best tells how a row appears on the statement' : 'looks like one';
-    choices.decide(`Status: ${quote(best.column)} of ${table.label} ${reason}.`, ...toOption(best).changes);
-    return best;
-  }
-  const doubtful = best
-    ? rivals
-    : candidates.filter(({ groups, gain }) => gain >= 2 || (isExpected && groups.length > 1));
-  if (doubtful.length === 0) return undefined;
-  const question = best
-    ? `More than one column of ${table.label} fits as the status. Which is it?`
-    : `No column of ${table.label} shows itself to be the status, so an unpaid order that was charged would go unseen. Is it one of these?`;
-  const chosen = await choices.offer(question, doubtful.slice(0, 6).map(toOption));
-  if (!chosen && (best || doubtful[0]!.gain >= 2)) requireChoice(table, 'status');
-  return chosen?.candidate;
 }
 
 /** Finds our status, and what each of its values means, from how its rows appear on their side. */
@@ -278,7 +157,12 @@ export async function chooseOurStatus(
 ): Promise<void> {
   const observations = observeOutcomes(table, ours, theirs);
   const isExpected = theirs.some(({ isStatement, isInDoubt }) => isStatement || isInDoubt);
-  const status = await chooseColumn(table, listCandidates(table, observations), isExpected, choices);
+  const status = await chooseStatusColumn(
+    table,
+    listStatusCandidates(table, observations),
+    isExpected,
+    choices,
+  );
   const isCompared = theirs.some((one) => (one.isStatement ? one.columns.includes('status') : one.isInDoubt));
   if (status) await chooseMeanings(table, status, observations, isCompared, choices);
   // While the status is open, unpaid orders would look like those of another provider.

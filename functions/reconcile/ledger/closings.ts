@@ -9,7 +9,7 @@ import * as problems from '../problems.ts';
 import * as scripts from '../scripts.ts';
 import { createStampedId } from '../storage/ids.ts';
 import { type Archive, archiveDecision } from './archive.ts';
-import { type Revisions, readRevisions } from './day-rows.ts';
+import { type Revisions, readRevisions } from './revisions.ts';
 import { type Author, authorSchema, totalSchema } from './schemas.ts';
 
 export const closingSchema = v.object({

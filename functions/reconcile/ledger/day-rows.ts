@@ -2,12 +2,13 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { chunks, sum } from '../../../shared/lists.ts';
 import { defineCache } from '../../../shared/redis/cache.ts';
-import { pairs, type Redis } from '../../../shared/redis/redis.ts';
-import { dayRowsKey, differencesKey, revisionsKey } from '../keys.ts';
+import type { Redis } from '../../../shared/redis/redis.ts';
+import { dayRowsKey, differencesKey } from '../keys.ts';
 import type { Kind } from '../model/difference.ts';
 import { FIGURE_DIGITS, readFigure } from '../model/figure.ts';
 import { type Amount, parseDecimal } from '../model/money.ts';
 import { findMoneyInQuestion, toIdRange } from './difference.ts';
+import { getDayRevision, type Revisions } from './revisions.ts';
 import type { StoredDifference } from './schemas.ts';
 import { readDifferences, selectIds } from './store.ts';
 
@@ -31,9 +32,6 @@ export type SearchRow = {
   exactAmount: Amount | undefined;
 };
 
-/** The hash `revisions`. A day's runs count up its field `DATE`, and its decisions change `DATE decision`. */
-export type Revisions = Map<string, string>;
-
 type PackedRow = [string, Kind, SearchRow['state'], string, string, string, string, string];
 type CachedDay = { runRevision: string; revision?: string; rows: SearchRow[] };
 
@@ -47,12 +45,6 @@ const READS_AT_ONCE = 8;
 const MAX_ROWS_IN_MEMORY = 500_000;
 
 const getCache = defineCache<CachedDay>(4000);
-
-export const readRevisions = async (redis: Redis, profile: string): Promise<Revisions> =>
-  new Map(pairs(await redis.call<string[]>(['HGETALL', revisionsKey(redis, profile)])));
-
-export const getDayRevision = (revisions: Revisions, date: string): string =>
-  [revisions.get(date), revisions.get(`${date} decision`)].join();
 
 /** A Redis that is full refuses the write, and reading must still work then. */
 export async function saveInCache(redis: Redis, key: string, date: string, value: string): Promise<void> {

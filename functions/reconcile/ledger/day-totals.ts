@@ -1,16 +1,9 @@
 import type { Redis } from '../../../shared/redis/redis.ts';
 import { dayTotalsKey } from '../keys.ts';
 import { Sums } from '../model/money.ts';
-import {
-  getDayRevision,
-  getExactAmount,
-  type Revisions,
-  readDayRows,
-  readRevisions,
-  type SearchRow,
-  saveInCache,
-} from './day-rows.ts';
+import { getExactAmount, readDayRows, type SearchRow, saveInCache } from './day-rows.ts';
 import { findMoneyInQuestion, readDateFromId, toIdRange } from './difference.ts';
+import { getDayRevision, type Revisions, readRevisions } from './revisions.ts';
 import type { StoredDifference } from './schemas.ts';
 import { type KeyChange, listWrites, readDifferences, selectIds } from './store.ts';
 import { addSubtotals, computeSubtotal, type Subtotal, type Total } from './totals.ts';

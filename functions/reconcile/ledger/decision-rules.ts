@@ -164,9 +164,9 @@ export function planDecision(decision: Decision, situation: Situation): Plan {
   if (action === 'reopen') return planReopening(decision, situation);
 
   // A line that was set apart needs no resolution, but a person may know whose money it is.
-  const isSettled = ({ state, setApart }: StoredDifference): boolean =>
+  const needsNoDecision = ({ state, setApart }: StoredDifference): boolean =>
     state === 'cleared' && (!setApart || action === 'resolve');
-  const cleared = ids.find((id) => isSettled(differences.get(id)!));
+  const cleared = ids.find((id) => needsNoDecision(differences.get(id)!));
   if (cleared) return refuse(clearedDifference(cleared));
   if (action === 'resolve') return planResolving(decision, situation);
   return action === 'match' ? planMatching(decision, situation) : planReview(decision, situation);

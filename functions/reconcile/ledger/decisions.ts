@@ -11,7 +11,6 @@ import { storageUnavailable } from '../storage/storage.ts';
 import { findIdsAboveLimit } from './approval.ts';
 import { type Archive, archiveDecision } from './archive.ts';
 import { readClosedDays } from './closings.ts';
-import { readRevisions } from './day-rows.ts';
 import {
   clearedDifference,
   type Decision,
@@ -23,6 +22,7 @@ import {
 } from './decision-rules.ts';
 import { readDateFromId } from './difference.ts';
 import { describeUnrecordedResolution } from './history.ts';
+import { readRevisions } from './revisions.ts';
 import type { DecisionResult, HistoryEntry } from './schemas.ts';
 import { indexKeys, readDifferences, readResolutions } from './store.ts';
 

@@ -3,10 +3,11 @@ import type { Services } from '../../../shared/services.ts';
 import type { Kind } from '../model/difference.ts';
 import { parseDecimal, Sums } from '../model/money.ts';
 import type { StoredProfile } from '../profiles.ts';
-import { getExactAmount, readDayRows, readRevisions, type SearchRow } from './day-rows.ts';
+import { getExactAmount, readDayRows, type SearchRow } from './day-rows.ts';
 import { readDayTotals } from './day-totals.ts';
 import { AFTER_ALL, resolveStatus } from './difference.ts';
 import { type LedgerState, readLedgerState } from './list.ts';
+import { readRevisions } from './revisions.ts';
 import type { Status } from './schemas.ts';
 import type { Total } from './totals.ts';
 

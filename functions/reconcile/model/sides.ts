@@ -23,5 +23,5 @@ export const listSourceIds = (profile: Profile): SourceId[] =>
     return (names.length > 0 ? names : ['']).map((name) => ({ side, name }));
   });
 
-/** Gives `ours` or `theirs/wechat`, which is the source's name in messages and its folder in S3. */
+/** Gives `ours` or `theirs/wechat`, which is the source's name in messages and its folder in storage. */
 export const formatSourceId = ({ side, name }: SourceId): string => (name ? `${side}/${name}` : side);

@@ -66,5 +66,7 @@ export function findDayInZone(time: WrittenTime, clockZone: string, timeZone: st
   const { clock, offset, dateOnly } = time;
   if (offset !== undefined) return dateAt(clock - offset, timeZone);
   if (dateOnly || clockZone === timeZone) return findWrittenDay(time);
-  return dateAt(clock - offsetMs(clock - offsetMs(clock, clockZone), clockZone), timeZone);
+  // The offset depends on the instant, which is not known yet. A first guess finds it even near a change of the clocks.
+  const guess = clock - offsetMs(clock, clockZone);
+  return dateAt(clock - offsetMs(guess, clockZone), timeZone);
 }

@@ -30,7 +30,7 @@ export const chineseHintWords: HintWords = {
     `几乎没有记录能对上，可能是单号字段（${key.join('、')}）选错了，或双方的文件不是同一天的。`,
   nearKeys: ({ ours, theirs }) => `单号按文本比较，所以我方的 ${ours} 不等于对方的 ${theirs}。`,
   ambiguousDate: (date) =>
-    `无法判断 ${date} 是日在前还是月在前。请把对账配置的 "dateOrder" 设为 "dmy" 或 "mdy"。`,
+    `无法判断 ${date} 是日在前还是月在前。请把对账方案的 "dateOrder" 设为 "dmy" 或 "mdy"。`,
   reversedSigns: (label) => `${label} 的金额是正数，而另一方把它们记为退回的款项。它可能是一张退款表。`,
   differsIn: (field, advice) => `几乎每一对记录的 ${field} 都不一致。${advice}`,
   otherColumns: ({ ours, theirs }) =>

@@ -147,7 +147,7 @@ export const chineseWords: Words = {
   notComparedLeadIn: (field) => `未比较${nameField(field)}，这方面的差异不会被发现。`,
   notInLedger: '该日未完整记入台账。',
   sentence: (text) => `${text}。`,
-  tryInProfile: '可在对账配置中尝试：',
+  tryInProfile: '可在对账方案中尝试：',
 
   // One difference
   chargeback: '拒付',

@@ -11,7 +11,7 @@ import type { DateRange } from '../model/time.ts';
 import * as problems from '../problems.ts';
 import { readProfile, type StoredProfile } from '../profiles.ts';
 
-/** It is a folder's name in S3. */
+/** It is a folder's name in storage. */
 const profileName = v.pipe(
   v.string(),
   v.regex(

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { datesBetween } from '../../../shared/calendar.ts';
 import { type Closing, readClosing, requireNoneClosed, saveClosing } from '../ledger/closings.ts';
-import { readRevisions } from '../ledger/day-rows.ts';
 import { isOpen } from '../ledger/difference.ts';
+import { readRevisions } from '../ledger/revisions.ts';
 import { computeTotal } from '../ledger/totals.ts';
 import { formatSourceId } from '../model/sides.ts';
 import type { DateRange } from '../model/time.ts';

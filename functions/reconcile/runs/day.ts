@@ -111,7 +111,7 @@ async function compareSources(
   }
 }
 
-/** Reconciles a day. The ledger changes only once the report has passed its proof and is whole in S3. */
+/** Reconciles a day. The ledger changes only once the report has passed its proof and is whole in storage. */
 export async function runDay(
   services: JobServices,
   owner: Owner,
@@ -143,7 +143,7 @@ export async function runDay(
   const overlapping = update.isAccepted
     ? await saveStatements(services, profile.name, history, date, comparison)
     : [];
-  // Their input has not changed, so only a forced run makes them count the lines again.
+  // These days left out bank lines that this day may no longer have. Their input is the same, so they are run as if by hand.
   for (const day of overlapping) await queueRun(services, profile.name, day, 'person');
   // Someone may have decided while the report was being written.
   await recordLapses(services, profile, date, await findLapsingIds(redis, profile.name, update));

@@ -75,10 +75,10 @@ export async function fetchAndStore(
   day: SourceDay,
 ): Promise<boolean> {
   const { timeZone } = profile.settings;
-  const order = { name: from, connection, day: { date: day.date, timeZone, clockZone }, now: services.now };
+  const job = { name: from, connection, day: { date: day.date, timeZone, clockZone }, now: services.now };
   // Loaded on first use, so that a run of uploaded files does not pay for the providers' code.
   const { fetchDay } = await import('../sources/connections/fetch.ts');
-  return fetchDay(order, (fetched, path) => storeFetched(services, profile.name, day, fetched, path));
+  return fetchDay(job, (fetched, path) => storeFetched(services, profile.name, day, fetched, path));
 }
 
 /**

@@ -117,7 +117,7 @@ function findSourceInputs(id: SourceId, dayFiles: InputFile[], manifest: Manifes
   };
 }
 
-/** Lists what a day has in S3 and in Redis, and reads none of it. */
+/** Lists what a day has in storage and in Redis, and reads none of it. */
 export async function findInputs(
   services: Services & { storage: Pick<Storage, 'list'>; memoryBytes?: number },
   profile: StoredProfile,

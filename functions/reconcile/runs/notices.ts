@@ -41,7 +41,7 @@ async function openChats(services: JobServices, profileName: string): Promise<Te
   const { now, publicUrl, loadConnections } = services;
   const profile = await readProfile(services, profileName);
   const { notify = [], language = 'en' } = profile?.settings ?? {};
-  // A message that says S3 is down must go out even though the overdue days cannot be listed.
+  // A message that says that storage is down must go out even though the overdue days cannot be listed.
   const days = profile ? await readRecentDays(services, profile, now()).catch(() => []) : [];
   const overdue = days
     .filter((day) => day.isOverdue)

@@ -2,11 +2,12 @@ import { pairs, type Redis } from '../../../shared/redis/redis.ts';
 import type { Idempotency } from '../../../shared/redis/script.ts';
 import { fileNamesKey, queueKey } from '../keys.ts';
 import { RETENTION_DAYS } from '../limits.ts';
-import type { DaySource } from '../model/sides.ts';
-import { formatSourceId } from '../model/sides.ts';
+import { type DaySource, formatSourceId } from '../model/sides.ts';
 import { markDone } from '../scripts.ts';
 import type { ApiServices } from '../services.ts';
 import { inputPath, NO_TRADES } from '../storage/paths.ts';
+
+const [ONLY_ASK, DONE] = [0, 1] as const;
 
 const toPath = ({ profile, date, sourceId }: DaySource, file: string): string =>
   inputPath(profile.name, date, sourceId, file);
@@ -20,9 +21,10 @@ async function writeOnce(
 ): Promise<void> {
   if (!idempotency) return write();
   const keys: [string] = [queueKey(redis, profile.name)];
-  if (await markDone(redis, { keys, args: [0], idempotency })) return;
+  const wasDone = await markDone(redis, { keys, args: [ONLY_ASK], idempotency });
+  if (wasDone) return;
   await write();
-  await markDone(redis, { keys, args: [1], idempotency });
+  await markDone(redis, { keys, args: [DONE], idempotency });
 }
 
 export const createUploadLink = (

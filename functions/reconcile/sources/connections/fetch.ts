@@ -15,7 +15,7 @@ import { hideSecrets, type SourceConnection } from './settings.ts';
 import { fetchStripeReport } from './stripe.ts';
 import { fetchWechatBill } from './wechat.ts';
 
-export type FetchOrder = {
+export type FetchJob = {
   /** The connection's name, for messages. */
   name: string;
   connection: SourceConnection;
@@ -50,7 +50,7 @@ async function fetchFile(
 }
 
 /** Names the connection and the day, and leaves nothing in the message that a log or a terminal should not get. */
-function addContext({ kind, code, message }: Fault, { name, connection, day }: FetchOrder): Fault {
+function addContext({ kind, code, message }: Fault, { name, connection, day }: FetchJob): Fault {
   const cause = hideSecrets(message, connection)
     .replace(/\p{Cc}+/gu, ' ')
     .slice(0, MAX_CAUSE_LENGTH);
@@ -62,17 +62,17 @@ function addContext({ kind, code, message }: Fault, { name, connection, day }: F
  * The file is then removed.
  */
 export async function fetchDay<Result>(
-  order: FetchOrder,
+  job: FetchJob,
   keep: (fetched: Fetched, path: string) => Promise<Result>,
 ): Promise<Result> {
-  const { connection, day, now, timeLimitMs = FETCH_TIME_LIMIT_MS } = order;
+  const { connection, day, now, timeLimitMs = FETCH_TIME_LIMIT_MS } = job;
   const folder = await mkdtemp(join(tmpdir(), 'tallyset-fetch-'));
   const request = { ...day, path: join(folder, 'file'), now, signal: AbortSignal.timeout(timeLimitMs) };
   try {
     const fetched = await fetchFile(connection, request, timeLimitMs).catch((error: unknown) => {
       const tooSlow = connectionUnavailable(`it took longer than the limit of ${timeLimitMs / 1000} s`);
       const failure = request.signal.aborted ? tooSlow : error;
-      throw failure instanceof Fault ? addContext(failure, order) : failure;
+      throw failure instanceof Fault ? addContext(failure, job) : failure;
     });
     return await keep(fetched, request.path);
   } finally {

@@ -34,7 +34,7 @@ export type Fetched =
 
 export const NO_TRADES_FETCHED: Fetched = { outcome: 'noTrades' };
 
-/** The job's temporary disk has room for one such file. */
+/** The job's temporary disk has room for as many files of this size as it fetches at once. */
 const MAX_FILE_BYTES = 2 ** 30;
 
 /** The instants at which the day starts and ends. */
