@@ -2,7 +2,15 @@ import { MIN_EVIDENCE_ROWS, takeSample } from '../model/sampling.ts';
 import { SIDES, type Sides } from '../model/sides.ts';
 import { describeCandidate } from './amount-candidates.ts';
 import { blockDefaultColumn, type Choices, isRival, listChanges, type Option } from './choices.ts';
-import { type AmountCandidate, countWhere, formatShare, isInKey, type RowPair, type Table } from './table.ts';
+import {
+  type AmountCandidate,
+  countWhere,
+  formatShare,
+  isInKey,
+  looksCounted,
+  type RowPair,
+  type Table,
+} from './table.ts';
 import { AMOUNT_NAME, LIST_PRICE_NAME } from './words.ts';
 
 // Finds the columns of two tables whose amounts agree, once their rows are paired by a key.
@@ -41,12 +49,16 @@ export function fitAmounts(
   return fits.sort((a, b) => b.agreeing - a.agreeing);
 }
 
-/** Columns with few values, such as a quantity that is mostly 1, agree whichever rows are paired. */
-export function agreesByChance(pairs: RowPair[], { ours, theirs }: AmountFit): boolean {
-  if (pairs.length < MIN_EVIDENCE_ROWS) return false;
+/** Tells whether amounts that agree prove the key that paired their rows. */
+export function provesKey(pairs: RowPair[], { ours, theirs }: AmountFit): boolean {
+  if (pairs.length < MIN_EVIDENCE_ROWS) return true;
   const some = takeSample(pairs, FIRST_PAIRS);
+  // A line's number may agree because the "key" is really the amount.
+  const isNamed = [...ours.columns, ...theirs.columns].some((column) => AMOUNT_NAME.test(column));
+  if (!isNamed && looksCounted(some.map((pair) => ours.read(pair.ours[0]!) / 1e6))) return false;
+  // Columns with few values agree whichever rows are paired.
   const mixed = some.map((pair, at) => ({ ours: pair.ours, theirs: some.at(at - 1)!.theirs }));
-  return countAgreeing(mixed, ours, theirs) > countAgreeing(some, ours, theirs) / 2;
+  return countAgreeing(mixed, ours, theirs) <= countAgreeing(some, ours, theirs) / 2;
 }
 
 const sharesColumn = (a: AmountCandidate, b: AmountCandidate): boolean =>

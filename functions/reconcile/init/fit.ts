@@ -3,7 +3,7 @@ import { NEARLY_ALL } from '../model/sampling.ts';
 import { mapSides, SIDES, type Sides } from '../model/sides.ts';
 import { quote } from '../sources/faults.ts';
 import { listAmountCandidates } from './amount-candidates.ts';
-import { type AmountFit, agreesByChance, askForAmount, chooseAmount, fitAmounts } from './amounts.ts';
+import { type AmountFit, askForAmount, chooseAmount, fitAmounts, provesKey } from './amounts.ts';
 import { blockDefaultColumn, type Choices, isRival, listChanges, type Option } from './choices.ts';
 import { indexByReference } from './references.ts';
 import {
@@ -17,7 +17,7 @@ import {
   splitParts,
   type Table,
 } from './table.ts';
-import { AMOUNT_NAME, KEY_PART_NAME } from './words.ts';
+import { AMOUNT_NAME, BUYER_OR_ARTICLE_NAME, KEY_PART_NAME } from './words.ts';
 
 // Finds the key and the amount of two tables. Columns share values by chance, as two counters do, so a key must also
 // bring together rows whose amounts agree.
@@ -32,10 +32,13 @@ export type KeyFit = Sides<string> & {
 
 const MAX_KEY_FITS = 8;
 
+/** Amounts in minor units, and customers, may differ from row to row as ids do. */
+export const isUnlikelyKey = ({ ours, theirs }: Sides<string>): boolean =>
+  [AMOUNT_NAME, BUYER_OR_ARTICLE_NAME].some((name) => name.test(ours) && name.test(theirs));
+
 /** Says how much the names of the columns count for or against a key. */
 function weighNames({ ours, theirs }: Sides<string>): number {
-  // Amounts in minor units differ from row to row as ids do.
-  if (AMOUNT_NAME.test(ours) && AMOUNT_NAME.test(theirs)) return 0.25;
+  if (isUnlikelyKey({ ours, theirs })) return 0.5;
   if (isPair(ours))
     return [ours, theirs].some((key) => splitParts(key).every((column) => KEY_PART_NAME.test(column)))
       ? 2
@@ -58,7 +61,7 @@ export function fitKeys(tables: Sides<Table>, candidates: Sides<AmountCandidate[
     .slice(0, MAX_KEY_FITS)
     .map((key): KeyFit => {
       const amounts = fitAmounts(key, key.pairs, candidates);
-      const isProven = amounts.some((amount) => !agreesByChance(key.pairs, amount));
+      const isProven = amounts.some((amount) => provesKey(key.pairs, amount));
       return { ...key, amounts, isProven, score: key.pairs.length * weighNames(key) };
     })
     .sort((a, b) => b.score - a.score);
@@ -119,7 +122,7 @@ async function chooseKey(tables: Sides<Table>, fits: KeyFit[], choices: Choices)
 }
 
 /** Without amounts to confirm a key, a few shared values may be chance. */
-export function isBeyondChance(tables: Sides<Table>, fit: KeyFit): boolean {
+function isBeyondChance(tables: Sides<Table>, fit: KeyFit): boolean {
   const smaller = Math.min(...SIDES.map((side) => tables[side].rowsByValue.get(fit[side])!.size));
   return fit.amounts.length > 0 || fit.pairs.length >= smaller / 2;
 }

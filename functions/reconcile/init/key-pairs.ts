@@ -1,16 +1,18 @@
 import { sum } from '../../../shared/lists.ts';
 import { CURRENCY_NAME, looksLikeStatus } from '../model/column-words.ts';
-import { mapSides, SIDES, type Sides } from '../model/sides.ts';
+import { mapSides, SIDES, type SideName, type Sides } from '../model/sides.ts';
 import { parseTime } from '../model/time.ts';
 import { listAmountCandidates } from './amount-candidates.ts';
-import { fitKeys, isBeyondChance, type KeyFit } from './fit.ts';
+import { fitKeys, isUnlikelyKey, type KeyFit } from './fit.ts';
 import { type SampleInput, sampleTables } from './sample.ts';
 import {
   areNearlyAll,
   countWhere,
   isMoney,
+  isPair,
   isWrittenTime,
   joinParts,
+  looksCounted,
   type Row,
   splitParts,
   type Table,
@@ -27,9 +29,8 @@ const MAX_PARTS = 12;
 /** Whole numbers may be money in minor units, unless they count up or are long and of one length. */
 function mayBeAmounts(values: string[]): boolean {
   if (!areNearlyAll(values, (text) => /^-?\d+$/.test(text))) return areNearlyAll(values, isMoney);
-  const numbers = [...new Set(values.map(Number))];
-  const isCounter = numbers.length > (Math.max(...numbers) - Math.min(...numbers)) / 2;
-  return !isCounter && !values.every(({ length }) => length >= 6 && length === values[0]!.length);
+  const isLongId = values.every(({ length }) => length >= 6 && length === values[0]!.length);
+  return !isLongId && !looksCounted(values.map(Number));
 }
 
 /** A day may be part of a key, where numbers start again each day. A time of day may not. */
@@ -75,13 +76,19 @@ function identifiesRows({ pairs, amounts: [amount] }: KeyFit): boolean {
   return repeated.length < 2 || countRows(repeated) <= MAX_REPEATED * countRows(pairs);
 }
 
+function pairsMostRows(tables: Sides<Table>, fit: KeyFit): boolean {
+  const countRows = (side: SideName): number =>
+    [...tables[side].rowsByValue.get(fit[side])!.values()].flat().length;
+  return fit.pairs.length >= Math.min(...SIDES.map(countRows)) / 2;
+}
+
 const GRADES = { none: 0, shared: 1, proven: 2 };
 
 /** Grades the best key that identifies the rows of two tables. */
 function gradeKey(tables: Sides<Table>): number {
   const candidates = mapSides((side) => listAmountCandidates(tables[side]));
   const fit = fitKeys(tables, candidates).find(
-    (one) => !AMOUNT_NAME.test(one.ours) && isBeyondChance(tables, one) && identifiesRows(one),
+    (one) => (isPair(one.ours) || !isUnlikelyKey(one)) && pairsMostRows(tables, one) && identifiesRows(one),
   );
   if (!fit) return GRADES.none;
   return fit.isProven ? GRADES.proven : GRADES.shared;

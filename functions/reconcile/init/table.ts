@@ -91,6 +91,14 @@ export const areNearlyAll = (values: string[], test: (value: string) => unknown)
 
 export const isMoney = (text: string): boolean => /\d[.,]\d{2,5}\D*$/.test(text);
 
+/** Tells whether numbers are whole and lie close together, as row numbers and quantities do, and prices do not. */
+export function looksCounted(numbers: number[]): boolean {
+  const distinct = new Set(numbers);
+  return (
+    numbers.every(Number.isInteger) && distinct.size > (Math.max(...distinct) - Math.min(...distinct)) / 2
+  );
+}
+
 /** Bare digits are left out, because they may be an id as well as a time. */
 export const isWrittenTime = (text: string): boolean =>
   /\D/.test(text) && (parseTime(text, 'dmy') ?? parseTime(text, 'mdy')) !== undefined;

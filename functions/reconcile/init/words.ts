@@ -1,7 +1,7 @@
 // What a column's name, or a status, suggests. A word never decides alone: the rows must agree with it.
 
 export const AMOUNT_NAME =
-  /amount|amt|total|gross|price|sum|value|betrag|brutto|montant|importe|金额|总价|实付/;
+  /amount|amt|total|gross|price|sum|value|betrag|brutto|montant|importe|金额|总价|实付|(^|_)(paid|charged|pay_fee)$/;
 
 /** A price before discounts, which equals the payment only where there was none. */
 export const LIST_PRICE_NAME = /list_?price|original|sub_?total|原价|标价/;
@@ -9,6 +9,9 @@ export const LIST_PRICE_NAME = /list_?price|original|sub_?total|原价|标价/;
 export const STAGE_NAME = /(^|_)(phase|stage)$|阶段/;
 
 export const QUANTITY_NAME = /qty|quantity|(^|_)(count|units|items)$|menge|数量|件数/;
+
+/** Who bought, or what. On a quiet day each row has another, but that does not last. */
+export const BUYER_OR_ARTICLE_NAME = /customer|buyer|user|member|sku|product|article|用户|会员|客户|商品/;
 
 /** A document, one of its lines, or the place that numbers its documents. */
 export const KEY_PART_NAME =
