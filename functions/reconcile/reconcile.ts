@@ -1,43 +1,32 @@
 import { Fault } from '../../shared/fault.ts';
 import { sum } from '../../shared/lists.ts';
-import { adaptSource, chooseNames, readStatementSources, type StatementJob } from './bank-and-payouts.ts';
-import { checkFees } from './fees.ts';
 import { addBankLines } from './match/bank.ts';
-import type { Comparison } from './match/comparison.ts';
+import type { Comparison, MatchSettings } from './match/comparison.ts';
 import { matchRecords } from './match/match.ts';
+import { matchOnThreads } from './match-on-threads.ts';
 import { isBankLine } from './model/bank.ts';
+import { countMoved } from './model/codec.ts';
+import { decodeRecords } from './model/decoded-record.ts';
 import type { MoneyRecord } from './model/record.ts';
-import { type FieldNames, resolveSourceSettings } from './model/settings.ts';
-import { mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
+import { mapSides, SIDES } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import { listNotCompared } from './not-compared.ts';
-import { listCompared, planRequests, resolveMatchSettings } from './plan.ts';
-import { Memory } from './prefilter/budget.ts';
-import type { KeyCounts } from './prefilter/partitions.ts';
-import { dropEqualRecords, type ReadSource, readAllRecords } from './prefilter/prefilter.ts';
-import { chooseThreadCount, LARGE_INPUT_BYTES, Threads } from './prefilter/threads.ts';
-import { suspectWrongKey } from './report/day/hints.ts';
+import { listCompared, resolveMatchSettings } from './plan.ts';
+import type { ReadSource } from './prefilter/prefilter.ts';
+import { type ReadJob, type ReadSides, readSides } from './read-sides.ts';
 import { checkSomethingIsLeft, checkSomethingWasCompared, checkStatementDays } from './sources/days.ts';
-import { sizeOf, watchFiles } from './sources/files/bytes.ts';
-import { type Input, isPushed, type Progress } from './sources/input.ts';
-import { openSources } from './sources/open.ts';
-import type { Source } from './sources/source.ts';
+import { sizeOf } from './sources/files/bytes.ts';
+import { type Input, isPushed } from './sources/input.ts';
+import { chooseThreadCount, LARGE_INPUT_BYTES, Threads } from './threads/threads.ts';
 
-export type CompareJob = Sides<Input[]> &
-  StatementJob & {
-    /** The memory that the run has. Input that cannot fit is refused. */
-    memoryBytes?: number;
-    /** With `false`, every record is read in full and matched. That is slower, and gives the same result. */
-    prefilter?: boolean;
-    /** How many threads read, and the size of the ranges that they share a file in. Neither changes the result. */
-    threads?: number;
-    rangeBytes?: number;
-    onProgress?: ((progress: Progress) => void) | undefined;
-    /** Is told at once of a hint that a large run would otherwise give only at its end. */
-    onHint?: (message: string) => void;
-  };
+export type CompareJob = ReadJob & {
+  /** Has the records matched in ranges of keys of this size, however few they are. It does not change the result. */
+  rangeRecords?: number;
+};
 
 const BYTES_PER_PUSHED_RECORD = 100;
+/** Fewer records than this are matched before a second thread would have compiled the code for it. */
+const MANY_RECORDS = 50_000;
 
 const estimateBytes = (inputs: Input[]): number =>
   sum(
@@ -54,110 +43,99 @@ function checkNoSourceIsMissing(job: CompareJob): void {
   }
 }
 
-async function openSide(
-  job: CompareJob,
-  side: SideName,
-  memory: Memory,
-  ours: Source[] = [],
-): Promise<Source[]> {
-  const sources = await openSources(job[side], ({ name }) => ({
-    names: chooseNames(job.profile, side, name, ours),
-    settings: resolveSourceSettings(job.profile, side, name),
-    reserve: (bytes, label) => memory.reserve(bytes, label),
-  }));
-  return sources.map((source) => adaptSource(source, side, ours, job));
+/** Counts the pairs that the prefilter dropped: each has a record of ours that moved money and did not come this far. */
+function countDropped(ours: ReadSource[]): number {
+  const { records, absent } = addTallies(ours.flatMap(({ tallies }) => tallies));
+  const left = ours.map(
+    (one) => one.records.filter((record) => !record.absent).length + sum((one.encoded ?? []).map(countMoved)),
+  );
+  return records - absent - sum(left);
 }
 
-type ReadSides = Pick<Comparison, 'bank'> & {
-  names: FieldNames;
-  read: Sides<ReadSource[]>;
-  fees: Comparison['differences'] | undefined;
-};
+type Matched = Pick<Comparison, 'equal' | 'matches' | 'differences' | 'csvRows'>;
 
-async function readSides(job: CompareJob): Promise<ReadSides> {
-  const bytes = estimateBytes([...job.ours, ...job.theirs]);
-  const isLarge = bytes > LARGE_INPUT_BYTES;
-  const checkFilesUnchanged = watchFiles([...job.ours, ...job.theirs]);
-  const threads = new Threads(
-    job.prefilter === false ? 1 : (job.threads ?? chooseThreadCount(bytes, job.memoryBytes)),
+/** Matches the records by key, and then gives what is left to the rules for bank lines. */
+async function matchHere(
+  job: CompareJob,
+  { read, bank }: ReadSides,
+  settings: MatchSettings,
+): Promise<Matched> {
+  const decode = ({ records, encoded = [] }: ReadSource): MoneyRecord[] =>
+    records.concat(...encoded.map(decodeRecords));
+  const records = mapSides((side) => ([] as MoneyRecord[]).concat(...read[side].map(decode)));
+  const repeats = await Promise.all(
+    [...read.ours, ...read.theirs].map(({ source, records }) => source.findRepeats?.(records) ?? []),
   );
-  try {
-    const memory = new Memory(job.memoryBytes);
-    const ours = await openSide(job, 'ours', memory);
-    const sources = { ours, theirs: await openSide(job, 'theirs', memory, ours) };
-    const { names, planned } = planRequests(sources, job.profile, job.date);
-    const budget = await memory.budget(isLarge);
-    // Threads that were asked for all take part, however small the input is.
-    if (job.threads) await threads.started;
-    const onKeys = (counts: KeyCounts): void => {
-      const hint = isLarge && suspectWrongKey(counts, names.key);
-      if (hint) job.onHint?.(hint);
-    };
-    const { rangeBytes, onProgress } = job;
-    const keyed = mapSides((side) => planned[side].filter(({ source }) => !source.readStatements));
-    const hasPrefilter = job.prefilter !== false && SIDES.every((side) => keyed[side].length > 0);
-    // The other threads would only hold memory.
-    if (!hasPrefilter) void threads.close();
-    const read = hasPrefilter
-      ? await dropEqualRecords(keyed, { budget, threads, rangeBytes, onProgress, onKeys })
-      : await readAllRecords(keyed, budget);
-    const fees = await checkFees(sources, job.profile, job.date);
-    const withStatements = mapSides((side) => sources[side].filter((source) => source.readStatements));
-    if (SIDES.every((side) => withStatements[side].length === 0)) return { names, read, fees };
-    const { bank, read: more } = await readStatementSources(withStatements, job, budget);
-    return { names, read: mapSides((side) => [...read[side], ...more[side]]), fees, bank };
-  } finally {
-    void threads.close();
-    // A file that changed is also the real cause of any error in reading it.
-    checkFilesUnchanged();
-  }
+  const theirs = bank ? records.theirs.filter((one) => !one.bank) : records.theirs;
+  const matched = matchRecords({ ours: records.ours, theirs }, settings, new Set(repeats.flat()));
+  if (!bank) return matched;
+
+  // Beside another statement, the prefilter may have dropped our records that moved no money.
+  const hasOnlyBanks = read.theirs.every(({ source }) => source.readStatements);
+  const absent = hasOnlyBanks ? records.ours.filter((record) => record.absent) : [];
+  const options = { ...job.profile, byReferenceOnly: job.findCounted !== undefined };
+  const found = addBankLines(
+    matched.differences,
+    absent,
+    records.theirs.filter(isBankLine),
+    settings,
+    options,
+  );
+  return { ...matched, matches: matched.matches.concat(found.matches), differences: found.differences };
+}
+
+/** Many records are matched on every thread, if they are all still encoded. Either way gives the same result. */
+function match(
+  job: CompareJob,
+  sides: ReadSides,
+  settings: MatchSettings,
+  threads: Threads,
+): Promise<Matched> {
+  const { read, bank } = sides;
+  const blocks = mapSides((side) => read[side].flatMap(({ encoded = [] }) => encoded));
+  const count = sum([...blocks.ours, ...blocks.theirs].map(({ lines }) => lines.length));
+  const areEncoded = !bank && [...read.ours, ...read.theirs].every(({ records }) => records.length === 0);
+  if (areEncoded && (count > MANY_RECORDS || job.rangeRecords))
+    return matchOnThreads(blocks, settings, threads, job.rangeRecords);
+  void threads.close();
+  return matchHere(job, sides, settings);
+}
+
+function checkDays({ read }: ReadSides, date: string | undefined): void {
+  checkSomethingIsLeft([read.ours, read.theirs]);
+  if (!date) return;
+  for (const side of SIDES) checkStatementDays(read[side], date);
+  checkSomethingWasCompared([...read.ours, ...read.theirs], date);
 }
 
 /** Reads both sides and matches their records. `writeReport` then proves the result and writes it. */
 export async function compare(job: CompareJob): Promise<Comparison> {
   const { profile, date } = job;
   checkNoSourceIsMissing(job);
-  const { names, read, fees, bank } = await readSides(job);
-  const all = [...read.ours, ...read.theirs];
-  checkSomethingIsLeft([read.ours, read.theirs]);
-  if (date) {
-    for (const side of SIDES) checkStatementDays(read[side], date);
-    checkSomethingWasCompared(all, date);
+  const bytes = estimateBytes([...job.ours, ...job.theirs]);
+  const threadCount =
+    job.prefilter === false ? 1 : (job.threads ?? chooseThreadCount(bytes, job.memoryBytes));
+  const threads = new Threads(threadCount);
+  try {
+    const sides = await readSides(job, threads, bytes > LARGE_INPUT_BYTES);
+    checkDays(sides, date);
+    const { names, read, fees, bank } = sides;
+    const settings = resolveMatchSettings(names, profile, read);
+    const { equal, matches, differences, csvRows } = await match(job, sides, settings, threads);
+    return {
+      date,
+      settings,
+      sources: mapSides((side) => read[side].flatMap(({ tallies }) => tallies)),
+      compared: listCompared(names, read),
+      notCompared: listNotCompared(names, profile, read, date),
+      equal: equal + countDropped(read.ours),
+      matches,
+      differences: fees?.length ? [...differences, ...fees] : differences,
+      csvRows,
+      checksFees: fees !== undefined,
+      bank,
+    };
+  } finally {
+    void threads.close();
   }
-
-  const settings = resolveMatchSettings(names, profile, read);
-  const records = mapSides((side) => ([] as MoneyRecord[]).concat(...read[side].map((one) => one.records)));
-  const repeats = await Promise.all(all.map(({ source, records }) => source.findRepeats?.(records) ?? []));
-  const lines = bank ? records.theirs.filter(isBankLine) : [];
-  const keyed = {
-    ours: records.ours,
-    theirs: bank ? records.theirs.filter((one) => !one.bank) : records.theirs,
-  };
-  let { equal, matches, differences } = matchRecords(keyed, settings, new Set(repeats.flat()));
-  if (bank) {
-    // Beside another statement, the prefilter may have dropped our records that moved no money.
-    const hasOnlyBanks = read.theirs.every(({ source }) => source.readStatements);
-    const absent = hasOnlyBanks ? records.ours.filter((record) => record.absent) : [];
-    const options = { ...profile, byReferenceOnly: job.findCounted !== undefined };
-    const found = addBankLines(differences, absent, lines, settings, options);
-    matches = matches.concat(found.matches);
-    differences = found.differences;
-  }
-
-  const sources = mapSides((side) => read[side].flatMap(({ tallies }) => tallies));
-  // Each record of ours that moved money and did not come this far was dropped as one half of an equal pair.
-  const ours = addTallies(sources.ours);
-  const dropped = ours.records - ours.absent - records.ours.filter((record) => !record.absent).length;
-  return {
-    date,
-    settings,
-    sources,
-    compared: listCompared(names, read),
-    notCompared: listNotCompared(names, profile, read, date),
-    equal: equal + dropped,
-    matches,
-    differences: fees ? differences.concat(fees) : differences,
-    checksFees: fees !== undefined,
-    bank,
-  };
 }

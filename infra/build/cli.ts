@@ -4,7 +4,7 @@ import { PACKAGE_BUNDLE, ROOT } from './functions.ts';
 
 const CLI_FOLDER = join(ROOT, 'dist/cli');
 
-const WORKER = 'functions/reconcile/prefilter/worker.ts';
+const WORKER = 'functions/reconcile/threads/worker.ts';
 
 /** Leaves the reconcile command out of the main bundle, which then loads it from its own. */
 const withoutReconcile: Plugin = {

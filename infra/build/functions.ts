@@ -75,7 +75,7 @@ async function writeIfChanged({ path, contents }: OutputFile): Promise<void> {
 export async function buildFunction(name: string, entry: Entry = 'handler'): Promise<string> {
   const bundle = entry === 'job' ? `${name}-job` : name;
   const outdir = join(ROOT, 'dist/functions', bundle);
-  const workers = bundle === 'reconcile-job' ? [locateSource(name, 'prefilter/worker')] : [];
+  const workers = bundle === 'reconcile-job' ? [locateSource(name, 'threads/worker')] : [];
   const { outputFiles } = await build({
     ...LAMBDA_BUNDLE,
     entryPoints: [locateSource(name, entry), ...workers],

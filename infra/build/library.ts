@@ -45,7 +45,7 @@ export async function buildLibrary(): Promise<string> {
     ...PACKAGE_BUNDLE,
     entryPoints: {
       index: join(LIBRARY, 'index.ts'),
-      worker: join(ROOT, 'functions/reconcile/prefilter/worker.ts'),
+      worker: join(ROOT, 'functions/reconcile/threads/worker.ts'),
       ...Object.fromEntries(SINGLE_FUNCTIONS.map((name) => [name, `function:${name}`])),
     },
     outdir,

@@ -128,7 +128,7 @@ export function toStoredDifferences(
       fields,
       ours,
       theirs,
-      repeats,
+      repeats: repeats?.origin,
       namesKey,
     });
   });

@@ -42,7 +42,7 @@ const setsLinesApart = ({ match, setApart }: Profile): boolean =>
 function describeDay({ matches, differences }: Comparison): KeptDay {
   const records = [
     ...matches.flatMap(({ ours, theirs }) => (theirs.some(isBankLine) ? ours : [])),
-    ...differences.flatMap(({ ours, theirs }) => (ours && (!theirs || theirs.bank) ? ours : [])),
+    ...[...differences].flatMap(({ ours, theirs }) => (ours && (!theirs || theirs.bank) ? ours : [])),
   ];
   const references = records.flatMap(({ key, payout }) => payout?.references ?? splitKey(key)[0]!);
   return { references: [...new Set(references)], payouts: records.filter(isPayout).map(toCandidate) };

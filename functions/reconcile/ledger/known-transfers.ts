@@ -23,7 +23,7 @@ const setsDebitsApart = ({ match, setApart }: Profile): boolean =>
 
 function listTransfers({ matches, differences }: Comparison, profile: Profile): Transfer[] {
   const isUnrelated = createSetApartTest(profile);
-  const unmatched = differences.flatMap(({ theirs }) => theirs ?? []).filter(isBankLine);
+  const unmatched = [...differences].flatMap(({ theirs }) => theirs ?? []).filter(isBankLine);
   return [
     ...matches.flatMap(({ theirs }) => theirs.filter(isBankLine)),
     ...unmatched.filter((line) => !isUnrelated(line)),

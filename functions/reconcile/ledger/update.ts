@@ -95,7 +95,7 @@ export async function planLedgerUpdate(
   if (differences.length > MAX_DAY_DIFFERENCES)
     return refuseDay(date, 'the differences of this day pass', MAX_DAY_DIFFERENCES);
 
-  const fresh = toStoredDifferences(date, differences, settings);
+  const fresh = toStoredDifferences(date, [...differences], settings);
   const freshByKey = Map.groupBy(fresh, ({ id }) => readKeyHashFromId(id));
   const [earlierIds, ...indexSizes] = await redis.pipeline<[string[], number, number]>([
     ['HKEYS', differencesKey(redis, name, date)],

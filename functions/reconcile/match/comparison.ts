@@ -1,5 +1,5 @@
 import type { CountedStatement, Gap } from '../model/bank.ts';
-import type { Difference, RuleName } from '../model/difference.ts';
+import type { Differences, RuleName } from '../model/difference.ts';
 import type { Profile, SourceSettings } from '../model/profile.ts';
 import type { MoneyRecord } from '../model/record.ts';
 import type { FieldNames } from '../model/settings.ts';
@@ -55,7 +55,9 @@ export type Comparison = {
   /** What the other rules matched. */
   matches: Match[];
   /** In order of key. Those of bank lines and fees come last. */
-  differences: Difference[];
+  differences: Differences;
+  /** The rows of `differences` while they are packed, and those of `matches`, if they were written as they were found. */
+  csvRows?: Record<'differences' | 'settled', Uint8Array[]> | undefined;
   checksFees: boolean;
   /** Only a run with bank statements or payouts has this. */
   bank?: BankFacts | undefined;

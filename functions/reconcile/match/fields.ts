@@ -1,5 +1,5 @@
-import { haveSameFields, listFields } from '../model/codec.ts';
 import { currenciesConflict, NO_CURRENCY } from '../model/currency.ts';
+import { haveSameFields, listFields } from '../model/decoded-record.ts';
 import type { MoneyRecord } from '../model/record.ts';
 import { parseTime } from '../model/time.ts';
 import type { MatchSettings } from './comparison.ts';

@@ -1,5 +1,6 @@
+import { haveSameFields } from '../model/decoded-record.ts';
 import type { MoneyRecord } from '../model/record.ts';
-import { mapSides, SIDES, type Sides } from '../model/sides.ts';
+import { mapSides, type Sides } from '../model/sides.ts';
 import type { MatchSettings } from './comparison.ts';
 import { listValues } from './fields.ts';
 
@@ -8,12 +9,26 @@ import { listValues } from './fields.ts';
 
 export type Records = Sides<MoneyRecord[]>;
 
+/** Does what `flatMap` does. That is too slow to call several times for each of a million keys. */
+export function takeFromEach<Item>(items: readonly Item[], take: (item: Item) => Records[]): Records[] {
+  const taken = [];
+  for (const item of items) for (const set of take(item)) taken.push(set);
+  return taken;
+}
+
 /** Splits records by a label, and keeps the sets that have records on both sides. */
 export function splitBy(records: Records, getLabel: (record: MoneyRecord) => unknown): Records[] {
-  const theirsByLabel = Map.groupBy(records.theirs, getLabel);
-  return [...Map.groupBy(records.ours, getLabel)].flatMap(([label, ours]) => {
+  const { ours, theirs } = records;
+  // Most keys have one record of ours, and that needs no map.
+  if (ours.length === 1) {
+    const label = getLabel(ours[0]!);
+    const alike = theirs.filter((record) => getLabel(record) === label);
+    return alike.length > 0 ? [{ ours, theirs: alike }] : [];
+  }
+  const theirsByLabel = Map.groupBy(theirs, getLabel);
+  return takeFromEach([...Map.groupBy(ours, getLabel)], ([label, ours]) => {
     const theirs = theirsByLabel.get(label);
-    return theirs ? { ours, theirs } : [];
+    return theirs ? [{ ours, theirs }] : [];
   });
 }
 
@@ -24,7 +39,8 @@ export const pairInOrder = ({ ours, theirs }: Records): Records[] =>
 /** Gives the records that are in none of the `taken` sets. */
 export function removeTaken(records: Records, taken: Records[]): Records {
   if (taken.length === 0) return records;
-  const gone = new Set(taken.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
+  const gone = new Set<MoneyRecord>();
+  for (const { ours, theirs } of taken) for (const record of ours.concat(theirs)) gone.add(record);
   return mapSides((side) => records[side].filter((record) => !gone.has(record)));
 }
 
@@ -39,7 +55,10 @@ export function takeAmongAgreeing(
   settings: MatchSettings,
   take: (agreeing: Records) => Records[],
 ): Records[] {
-  const all = SIDES.flatMap((side) => records[side]);
+  const all = records.ours.concat(records.theirs);
+  const first = all[0]!;
+  if (all.every((one) => one.currency === first.currency && haveSameFields(one, first))) return take(records);
+
   const values = new Map(all.map((record) => [record, listValues(record, settings)]));
   const findPresent = (record: MoneyRecord): number[] =>
     values.get(record)!.flatMap((value, at) => (value === undefined ? [] : at));

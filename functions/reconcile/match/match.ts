@@ -1,12 +1,16 @@
+import { compareKeys } from '../model/decoded-record.ts';
 import type { Difference } from '../model/difference.ts';
 import { hasKey, type MoneyRecord } from '../model/record.ts';
 import { mapSides, SIDES, type SideName } from '../model/sides.ts';
-import type { Comparison, Match, MatchSettings } from './comparison.ts';
+import type { Match, MatchSettings } from './comparison.ts';
 import { findDifferingFields } from './fields.ts';
 import { type Records, removeTaken } from './grouping.ts';
 import { isChargeback, isRefund, pairByAmountThen, RULES } from './rules.ts';
 
 type KeyResult = { matches: Match[]; differences: Difference[] };
+
+/** The pairs that the rule `equal` matched are only counted. */
+type Matched = KeyResult & { equal: number };
 
 /** Records whose key and amount were matched before they came here, as happens to pushed records in Redis. */
 type Repeats = ReadonlySet<MoneyRecord>;
@@ -20,13 +24,17 @@ const compareAscending = <Value>(a: Value, b: Value): number => (a < b ? -1 : a 
  */
 function sortByAmount(records: MoneyRecord[]): MoneyRecord[] {
   if (records.length < 2) return records;
-  return records
-    .map((record) => ({
-      record,
-      content: [isChargeback(record), record.currency, ...Object.values(record.fields), ''].join('\t'),
-    }))
+  const sortable = records.map((record) => ({ record, content: '' }));
+  const readContent = (one: (typeof sortable)[number]): string => {
+    const { record } = one;
+    one.content ||= [isChargeback(record), record.currency, ...Object.values(record.fields), ''].join('\t');
+    return one.content;
+  };
+  return sortable
     .sort(
-      (a, b) => compareAscending(a.record.amount, b.record.amount) || compareAscending(a.content, b.content),
+      (a, b) =>
+        compareAscending(a.record.amount, b.record.amount) ||
+        compareAscending(readContent(a), readContent(b)),
     )
     .map(({ record }) => record);
 }
@@ -70,6 +78,7 @@ export function matchKey(records: Records, settings: MatchSettings, repeats = NO
 
   // A record that is still left is a duplicate if another of its side, with the same amount, has been counted.
   for (const side of SIDES) {
+    if (left[side].length === 0) continue;
     const isLeft = new Set(left[side]);
     const counted = new Map(
       moved[side].filter((record) => !isLeft.has(record)).map((one) => [one.amount, one]),
@@ -77,7 +86,7 @@ export function matchKey(records: Records, settings: MatchSettings, repeats = NO
     for (const record of left[side]) {
       const original = counted.get(record.amount);
       const difference = toOneSided(side, record, original !== undefined || repeats.has(record));
-      if (original) difference.repeats = original.origin;
+      if (original) difference.repeats = original;
       else if (hasKey(record)) counted.set(record.amount, record);
       differences.push(difference);
     }
@@ -93,15 +102,16 @@ function findPlainDifference(
 ): Difference | undefined {
   if (ours?.absent || theirs?.absent) return undefined;
   if (!ours || !theirs) return toOneSided(ours ? 'ours' : 'theirs', (ours ?? theirs)!, false);
-  if (settings.tolerance || isRefund(ours) !== isRefund(theirs)) return undefined;
-  const differs = ours.amount !== theirs.amount || findDifferingFields(ours, theirs, settings).length > 0;
-  return differs ? { kind: 'mismatch', ours, theirs } : undefined;
+  if (isRefund(ours) !== isRefund(theirs)) return undefined;
+  const fields = findDifferingFields(ours, theirs, settings);
+  const mayBeTolerated = settings.tolerance && fields.length === 1 && ours.amount !== theirs.amount;
+  return fields.length > 0 && !mayBeTolerated ? { kind: 'mismatch', ours, theirs } : undefined;
 }
 
-/** Counts the records of a key, which start at `start` if there are any. */
-function countOfKey(records: MoneyRecord[], start: number, key: string): number {
-  let end = start;
-  while (end < records.length && records[end]!.key === key) end++;
+/** Counts the records that have the key of the one at `start`. */
+function countOfKey(records: MoneyRecord[], start: number): number {
+  let end = start + 1;
+  while (end < records.length && compareKeys(records[start]!, records[end]!) === 0) end++;
   return end - start;
 }
 
@@ -110,7 +120,7 @@ export function matchRecords(
   { ours, theirs }: Records,
   settings: MatchSettings,
   repeats = NO_REPEATS,
-): Pick<Comparison, 'equal' | 'matches' | 'differences'> {
+): Matched {
   const result = { equal: 0, matches: [] as Match[], differences: [] as Difference[] };
   function applyRules(ofKey: Records): void {
     const { matches, differences } = matchKey(ofKey, settings, repeats);
@@ -121,13 +131,13 @@ export function matchRecords(
     }
   }
 
-  for (const records of [ours, theirs])
-    records.sort((a, b) => (a.key < b.key ? -1 : Number(a.key !== b.key)));
+  ours.sort(compareKeys);
+  theirs.sort(compareKeys);
   for (let our = 0, their = 0; our < ours.length || their < theirs.length; ) {
-    const oursIsNext = their === theirs.length || (our < ours.length && ours[our]!.key < theirs[their]!.key);
-    const { key } = oursIsNext ? ours[our]! : theirs[their]!;
-    const ourCount = countOfKey(ours, our, key);
-    const theirCount = oursIsNext ? 0 : countOfKey(theirs, their, key);
+    const order =
+      our === ours.length ? 1 : their === theirs.length ? -1 : compareKeys(ours[our]!, theirs[their]!);
+    const ourCount = order <= 0 ? countOfKey(ours, our) : 0;
+    const theirCount = order >= 0 ? countOfKey(theirs, their) : 0;
     const plain =
       repeats.size === 0 &&
       ourCount <= 1 &&

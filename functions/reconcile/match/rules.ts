@@ -4,7 +4,15 @@ import { type Amount, abs, parseDecimal } from '../model/money.ts';
 import { type MoneyRecord, readField, sumRecords } from '../model/record.ts';
 import { SIDES } from '../model/sides.ts';
 import type { MatchSettings } from './comparison.ts';
-import { allAgree, pairInOrder, type Records, removeTaken, splitBy, takeAmongAgreeing } from './grouping.ts';
+import {
+  allAgree,
+  pairInOrder,
+  type Records,
+  removeTaken,
+  splitBy,
+  takeAmongAgreeing,
+  takeFromEach,
+} from './grouping.ts';
 
 /**
  * A rule gets the records of one key that no earlier rule took, in order of amount, and returns the sets of them that
@@ -19,6 +27,8 @@ export const isRefund = (record: MoneyRecord): boolean => record.amount < 0n;
 export const isChargeback = (record: MoneyRecord): boolean => record.fields.status === 'chargeback';
 const getAmount = (record: MoneyRecord): Amount => record.amount;
 
+const pairByAmount = (records: Records): Records[] => takeFromEach(splitBy(records, getAmount), pairInOrder);
+
 function findTolerance({ ours, theirs }: Records, { tolerance = '0' }: MatchSettings): Amount {
   if (typeof tolerance === 'string') return parseDecimal(tolerance);
   return parseDecimal(readField(tolerance, resolveCurrency(ours[0]!.currency, theirs[0]!.currency)) ?? '0');
@@ -27,8 +37,7 @@ function findTolerance({ ours, theirs }: Records, { tolerance = '0' }: MatchSett
 /** Records that agree in everything pair off, one for one. */
 const equal: Rule = {
   name: 'equal',
-  find: (records, settings) =>
-    takeAmongAgreeing(records, settings, (agreeing) => splitBy(agreeing, getAmount).flatMap(pairInOrder)),
+  find: (records, settings) => takeAmongAgreeing(records, settings, pairByAmount),
 };
 
 /** Several records of one sign settle each other when they add up to the same on both sides. */
@@ -67,7 +76,7 @@ const tolerance: Rule = {
   find(records, settings) {
     if (!settings.tolerance) return [];
     return takeAmongAgreeing(records, settings, (agreeing) =>
-      splitBy(agreeing, isRefund).flatMap((set) => pairWithin(set, findTolerance(set, settings))),
+      takeFromEach(splitBy(agreeing, isRefund), (set) => pairWithin(set, findTolerance(set, settings))),
     );
   },
 };
@@ -76,8 +85,8 @@ const tolerance: Rule = {
 const reversal: Rule = {
   name: 'reversal',
   find: (records) =>
-    SIDES.flatMap((side) => {
-      if (records[side].length < 2) return [];
+    takeFromEach(SIDES, (side) => {
+      if (!records[side].some(isRefund)) return [];
       const chargebacks = records[side].filter(isChargeback);
       const bySign = {
         ours: chargebacks.filter(isRefund),
@@ -95,8 +104,8 @@ const reversal: Rule = {
 
 /** Pairs records of the same amount, and then the others that share a label. */
 export function pairByAmountThen(records: Records, getLabel: (record: MoneyRecord) => unknown): Records[] {
-  const sameAmount = splitBy(records, getAmount).flatMap(pairInOrder);
-  return [...sameAmount, ...splitBy(removeTaken(records, sameAmount), getLabel).flatMap(pairInOrder)];
+  const sameAmount = pairByAmount(records);
+  return [...sameAmount, ...takeFromEach(splitBy(removeTaken(records, sameAmount), getLabel), pairInOrder)];
 }
 
 /** Records of one sign that are still left describe the same payment, and disagree about it. */

@@ -48,3 +48,16 @@ export function copyWords(from: DataView, start: number, end: number, to: DataVi
   for (let word = start; word < end; word = (word + 4) | 0)
     to.setInt32((word + shift) | 0, from.getInt32(word, true), true);
 }
+
+/** Joins lists of words, in memory that other threads can read too. */
+export function concatWords(parts: Int32Array[]): Int32Array {
+  const words = new Int32Array(
+    new SharedArrayBuffer(parts.reduce((size, part) => size + part.byteLength, 0)),
+  );
+  let end = 0;
+  for (const part of parts) {
+    words.set(part, end);
+    end += part.length;
+  }
+  return words;
+}

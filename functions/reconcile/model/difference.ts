@@ -14,11 +14,23 @@ export type Kind = (typeof KINDS)[number];
 /** `fee` is there only where fees are checked. */
 export type CountsByKind = Record<(typeof RECORD_KINDS)[number], number> & { fee?: number | undefined };
 
-export function countByKind(differences: { kind: Kind }[], checksFees: boolean): CountsByKind {
-  const counts = { onlyOurs: 0, onlyTheirs: 0, mismatch: 0, duplicate: 0, fee: 0 };
-  for (const { kind } of differences) counts[kind]++;
+export const createCounts = (): Record<Kind, number> => ({
+  onlyOurs: 0,
+  onlyTheirs: 0,
+  mismatch: 0,
+  duplicate: 0,
+  fee: 0,
+});
+
+export function toCountsByKind(counts: Record<Kind, number>, checksFees: boolean): CountsByKind {
   const { fee, ...ofRecords } = counts;
   return checksFees || fee > 0 ? counts : ofRecords;
+}
+
+export function countByKind(differences: { kind: Kind }[], checksFees: boolean): CountsByKind {
+  const counts = createCounts();
+  for (const { kind } of differences) counts[kind]++;
+  return toCountsByKind(counts, checksFees);
 }
 
 /** The rules that match records, by the names that reports show. */
@@ -40,8 +52,8 @@ export type Difference = Pair & {
   kind: Kind;
   /** A difference that has this needs no person, and is counted under this name instead. Only a bank line is `setApart`. */
   carried?: 'pending' | 'cleared' | 'setApart' | undefined;
-  /** Of a duplicate: where the record is that it repeats. */
-  repeats?: MoneyRecord['origin'] | undefined;
+  /** Of a duplicate: the record that it repeats. */
+  repeats?: MoneyRecord | undefined;
   /** The records that an unmatched record could belong to. */
   candidates?: Candidate[] | undefined;
   /** Set on an unmatched bank line whose text names one of our keys. */
@@ -49,6 +61,9 @@ export type Difference = Pair & {
   /** Set when the ledger has cleared it by a rule for bank lines, with the keys of its counterparts. */
   settled?: { rule: RuleName; keys: string[] } | undefined;
 };
+
+/** A day may have too many differences to hold as objects, so this asks only for a part of what an array can do. */
+export type Differences = Iterable<Difference> & Pick<Difference[], 'length' | 'at'>;
 
 /** The currency in which a difference is reported. */
 export const findReportCurrency = ({ ours, theirs }: Pair): string =>
@@ -60,7 +75,7 @@ export function measureStake({ ours, theirs }: Pair): Amount {
   return getCountedAmount(ours) - getCountedAmount(theirs);
 }
 
-type Money = Pick<MoneyRecord, 'amount' | 'currency'>;
+export type Money = Pick<MoneyRecord, 'amount' | 'currency'>;
 
 /**
  * The money that a person must account for, without a sign. Where only the amount differs, that is the gap.

@@ -54,6 +54,11 @@ export class Sums extends Map<string, Amount> {
     return this.set(currency, this.of(currency) + amount);
   }
 
+  addAll(amounts: Map<string, Amount>): this {
+    for (const [currency, amount] of amounts) this.add(currency, amount);
+    return this;
+  }
+
   addTotals(totals: Totals): this {
     for (const [currency, text] of Object.entries(totals)) this.add(currency, parseDecimal(text));
     return this;

@@ -1,23 +1,24 @@
 import { setImmediate } from 'node:timers/promises';
 import { sum } from '../../../shared/lists.ts';
-import { decodeRecords } from '../model/codec.ts';
+import { concatWords } from '../model/bytes.ts';
+import type { EncodedRecords } from '../model/codec.ts';
 import type { MoneyRecord } from '../model/record.ts';
 import { mapSides, SIDES, type SideName, type Sides } from '../model/sides.ts';
 import type { Progress } from '../sources/input.ts';
 import { awaitInOrder, isTable, type Piece, scanSource } from '../sources/scan.ts';
 import type { ReadRequest, ReadResult, Source } from '../sources/source.ts';
+import type { Threads } from '../threads/threads.ts';
 import { type Budget, tooManyDifferences, tooManyRecords } from './budget.ts';
 import { createSeed } from './fingerprint.ts';
 import { type Pairings, planPairings } from './pairings.ts';
 import { type Block, type KeyCounts, PARTITIONS } from './partitions.ts';
 import type { FoundRecords, Reader, Scan } from './reader.ts';
-import type { Threads } from './threads.ts';
 
 /** A source, and what the run asks of it. */
 export type PlannedSource = { source: Source; request: ReadRequest; hasCurrency: boolean };
 
-/** A source that has been read, with those of its records that still have to be matched. */
-export type ReadSource = ReadResult & { source: Source; records: MoneyRecord[] };
+/** A source that has been read, with those of its records that still have to be matched. The prefilter leaves a table's encoded. */
+export type ReadSource = ReadResult & { source: Source; records: MoneyRecord[]; encoded?: EncodedRecords[] };
 
 export type PrefilterOptions = {
   budget: Budget;
@@ -34,9 +35,6 @@ type ScannedSource = {
   result: ReadResult;
   scans: (ScannedPiece & { linesBefore: number })[];
 };
-
-/** With more differing keys than this, the workers' memory is given back before the records take theirs. */
-const MANY_KEYS = 50_000;
 
 const estimateRecords = (planned: PlannedSource[]): number =>
   sum(planned.map(({ source }) => source.estimatedRecords));
@@ -138,14 +136,8 @@ async function findKeysThatDiffer(
   const countKeys = (kind: keyof KeyCounts): number => sum(joined.map(({ counts }) => counts[kind]));
   onKeys?.({ onlyOurs: countKeys('onlyOurs'), onlyTheirs: countKeys('onlyTheirs'), both: countKeys('both') });
 
-  const total = sum(joined.map(({ unequal }) => unequal.length));
-  if (total > limit) throw tooManyDifferences(budget);
-  const keyHashes = new Int32Array(new SharedArrayBuffer(4 * total));
-  let end = 0;
-  for (const { unequal } of joined) {
-    keyHashes.set(unequal, end);
-    end += unequal.length;
-  }
+  const keyHashes = concatWords(joined.map(({ unequal }) => unequal));
+  if (keyHashes.length > limit) throw tooManyDifferences(budget);
   return keyHashes;
 }
 
@@ -201,11 +193,6 @@ export async function dropEqualRecords(
     sources.flatMap(({ scans }) => scans.flatMap(({ blocks }) => blocks.splice(0)));
   const keyHashes = await findKeysThatDiffer(takeBlocks(), pairings, options);
   const found = await readAgain(sources, keyHashes, threads);
-  if (keyHashes.length > MANY_KEYS) await threads.close();
-
-  const read = sources.map(({ source, result }, at) => {
-    const { records, encoded } = found[at]!;
-    return { ...result, source, records: records.concat(...encoded.map(decodeRecords)) };
-  });
+  const read = sources.map(({ source, result }, at) => ({ ...result, source, ...found[at]! }));
   return { ours: read.slice(0, planned.ours.length), theirs: read.slice(planned.ours.length) };
 }

@@ -1,24 +1,23 @@
 import { copyWords } from '../model/bytes.ts';
-import {
-  allocateRecords,
-  copyRecords,
-  type EncodedRecords,
-  findEndOfCells,
-  viewOfRecords,
-} from '../model/codec.ts';
+import { allocateRecords, type EncodedRecords, findEndOfCells, viewOfRecords } from '../model/codec.ts';
 
 // The matcher sorts records by key, and the report then reads each in that order. With millions of records, nearly every
 // step of that would miss the cache. So each thread first lays out what it has found in order of key, and the matcher's
 // sort only has to merge those lists.
 
-/** Fewer records than this are left to the matcher. */
-const FEWEST_RECORDS = 250;
 /** One step sorts 64-bit integers, each of which has this many bytes of a key and then 24 bits for a record's index. */
 const STEP_BYTES = 5;
 const INDEX_BITS = 24;
 const INDEX_MASK = 2 ** INDEX_BITS - 1;
 /** Keys that agree for longer than this are left to the matcher. */
 const MAX_DEPTH = 200;
+
+/**
+ * This sort is by bytes, and does not see a zero byte at the end of a key or anything past `MAX_DEPTH`. But it does put
+ * the keys that come before a text like this ahead of all the others.
+ */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: only the zero byte is left out
+export const SORTED_PREFIX = /^[\x01-\ud7ff]{0,60}/;
 
 /** Sorts records by a few bytes of their keys, natively, and then sorts those that tie by the next few. */
 class KeySorter {
@@ -68,14 +67,14 @@ class KeySorter {
   private countSharedBytes(from: number, to: number, depth: number): number {
     const { bytes, starts, keyEnds } = this;
     const firstStart = starts[this.indexAt(from)]! + depth;
-    let shared = keyEnds[this.indexAt(from)]! - firstStart;
+    let shared = Math.max(keyEnds[this.indexAt(from)]! - firstStart, 0);
     for (let entry = from + 1; entry < to && shared > 0; entry++) {
       const index = this.indexAt(entry);
       const start = starts[index]! + depth;
       const most = Math.min(shared, keyEnds[index]! - start);
       for (shared = 0; shared < most && bytes[start + shared] === bytes[firstStart + shared]; ) shared++;
     }
-    return Math.max(shared, 0);
+    return shared;
   }
 
   /** Puts the next bytes of each key into its entry. Tells whether any key goes on after them. */
@@ -96,22 +95,33 @@ class KeySorter {
   }
 }
 
-/** Copies records into shared memory, and puts them in order of key if they are many. Those of one key keep their order. */
-export function presort(records: EncodedRecords): EncodedRecords {
-  const { encoding, bytes, starts, lines } = records;
-  if (lines.length < FEWEST_RECORDS) return copyRecords(records, true);
-  const sorter = new KeySorter(records);
-  sorter.sort(0, lines.length, 0);
-  const sorted = allocateRecords(encoding, lines.length, bytes.length, true);
+/** Copies each record to its position. Reading in order and writing at random waits less for memory than the reverse. */
+function scatter(records: EncodedRecords, sorted: EncodedRecords, targets: Uint32Array): void {
+  const { starts } = records;
   const from = viewOfRecords(records);
   const to = viewOfRecords(sorted);
+  for (let index = 0; index < targets.length; index++) {
+    // A record has at least four bytes. Its last word is copied exactly, so that it cannot run into the next record.
+    const start = starts[index]!;
+    const last = starts[index + 1]! - 4;
+    copyWords(from, start, last, to, targets[index]!);
+    to.setInt32(targets[index]! + last - start, from.getInt32(last, true), true);
+  }
+}
+
+/** Copies records into shared memory, in order of key. Those of one key keep their order. */
+export function presort(records: EncodedRecords): EncodedRecords {
+  const { encoding, bytes, starts, lines } = records;
+  const sorter = new KeySorter(records);
+  if (lines.length > 1) sorter.sort(0, lines.length, 0);
+  const sorted = allocateRecords(encoding, lines.length, bytes.length, true);
+  const targets = new Uint32Array(lines.length);
   for (let entry = 0, end = 0; entry < lines.length; entry++) {
     const index = sorter.indexAt(entry);
-    const size = starts[index + 1]! - starts[index]!;
-    sorted.starts[entry] = end;
+    sorted.starts[entry] = targets[index] = end;
     sorted.lines[entry] = lines[index]!;
-    copyWords(from, starts[index]!, starts[index + 1]!, to, end);
-    end += size;
+    end += starts[index + 1]! - starts[index]!;
   }
+  scatter(records, sorted, targets);
   return sorted;
 }

@@ -14,7 +14,7 @@ import {
   ZERO,
   ZEROS,
 } from '../model/bytes.ts';
-import type { TextBytes } from '../model/codec.ts';
+import type { TextBytes } from '../model/decoded-record.ts';
 import { FIGURE_BYTES, type Figure, writeFigure } from '../model/figure.ts';
 
 /** A column of a table. A `trusted` one holds only what the product wrote. Any other may hold users' text. */
@@ -24,7 +24,12 @@ export type Heading = { name: string; trusted?: boolean };
 export type Cell = string | TextBytes | Figure;
 
 /** There may be millions of rows, so `listRows` makes them one by one each time that it is called. */
-export type Sheet = { headings: Heading[]; listRows: () => Iterable<Cell[]> };
+export type Sheet = {
+  headings: Heading[];
+  listRows: () => Iterable<Cell[]>;
+  /** What `writeCsvRows` gives, if it has already been called. */
+  csvRows?: Uint8Array[] | undefined;
+};
 
 export const CSV_TYPE = 'text/csv; charset=utf-8';
 
@@ -202,5 +207,5 @@ export function* writeCsv(sheet: Sheet): Generator<Uint8Array> {
   const names = sheet.headings.map(({ name }) => name);
   yield Buffer.from('\uFEFF');
   yield* writeCsvRows({ headings: names.map((name) => ({ name })), listRows: () => [names] });
-  yield* writeCsvRows(sheet);
+  yield* sheet.csvRows ?? writeCsvRows(sheet);
 }

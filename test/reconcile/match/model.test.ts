@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeTexts, sliceIdentity } from '../../../functions/reconcile/model/codec.ts';
+import { sliceIdentity } from '../../../functions/reconcile/model/codec.ts';
+import { decodeTexts } from '../../../functions/reconcile/model/decoded-record.ts';
 import { joinKey } from '../../../functions/reconcile/model/record.ts';
 import { encodePushedRecords } from '../../../functions/reconcile/sources/pushed/encode.ts';
 import { NONE, reconcileBothWays as reconcile, reconcile as reconcileOnce } from './run.ts';

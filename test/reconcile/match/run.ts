@@ -38,13 +38,15 @@ export async function report(compared, options) {
 /** Each side is the content of a file, a source, or a list of those. */
 export const reconcile = async (...args) => report(await comparison(...args));
 
-/** Reconciles with the prefilter and without it, and requires the same report or the same refusal. */
+/** Reconciles with the prefilter, also in ranges of keys, and without it. Requires the same report or the same refusal. */
 export async function reconcileBothWays(ours, theirs, profile, job) {
-  const runs = [true, false].map((prefilter) => reconcile(ours, theirs, profile, { ...job, prefilter }));
-  const [fast, plain] = (await Promise.allSettled(runs)).map(({ value, reason }) =>
+  const ways = [{}, { rangeRecords: 3 }, { prefilter: false }];
+  const runs = ways.map((way) => reconcile(ours, theirs, profile, { ...job, ...way }));
+  const [fast, inRanges, plain] = (await Promise.allSettled(runs)).map(({ value, reason }) =>
     value ? Object.entries(value.files).map(([name, bytes]) => [name, String(bytes)]) : reason.message,
   );
   expect(plain).toEqual(fast);
+  expect(plain).toEqual(inRanges);
   return runs[0];
 }
 

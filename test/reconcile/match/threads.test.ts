@@ -1,11 +1,12 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { openSources } from '../../../functions/reconcile/sources/open.ts';
 import { splitIntoRanges } from '../../../functions/reconcile/sources/table/ranges.ts';
 import { SHAPES, writeBill, writeOrders } from '../../bench/support/order-files.ts';
 import { stripeReport } from '../read/statements.ts';
-import { comparison, reconcile, rows } from './run.ts';
+import { comparison, NONE, reconcile, reconcileBothWays, rows } from './run.ts';
 
 const COUNT = 3000;
 const RANGE_BYTES = 20_000;
@@ -37,7 +38,9 @@ async function expectSameInRanges(ours, theirs, profile = {}, threadCounts = [1]
   const sides = [ours, theirs].map((contents) => [contents].flat().map(save));
   const expected = await outcome(...sides, profile, { ...job, prefilter: false });
   for (const threads of threadCounts)
-    expect(await outcome(...sides, profile, { ...job, threads, rangeBytes: RANGE_BYTES })).toEqual(expected);
+    expect(
+      await outcome(...sides, profile, { ...job, threads, rangeBytes: RANGE_BYTES, rangeRecords: 200 }),
+    ).toEqual(expected);
   return String(expected);
 }
 
@@ -52,6 +55,47 @@ test('the report is the same with 1, 2 and 8 threads', async () => {
   const theirs = [await orders(SHAPES.notes, 'theirs'), bill, await orders(SHAPES.semicolons, 'theirs')];
   const report = await expectSameInRanges(ours, theirs, { compare: ['status'] }, [1, 2, 8]);
   expect(report).toContain('"control": "passed"');
+});
+
+test('a day on which much differs is matched in ranges of keys, with the same report', async () => {
+  const header = 'order_no,amount,currency,status';
+  const row = (at, amount, status = 'paid') => `K${at},${amount},${['CNY', 'USD', 'JPY'][at % 3]},${status}`;
+  // The amounts rise and tie, so the page must choose the largest as one thread would.
+  const amountOf = (at) => 10 + Math.floor(at / 50);
+  const ours = lines(9000, (at) => row(at, amountOf(at), at % 40 === 0 ? 'closed' : 'paid'));
+  const theirs = lines(9000, (at) => {
+    const same = row(at, amountOf(at));
+    const parts = `${row(at, 1)}\n${row(at, amountOf(at) - 1)}`;
+    return [
+      row(at, 1),
+      row(at + 9000, 5),
+      `${same}\n${same}`,
+      parts,
+      row(at, amountOf(at) + 1),
+      row(at, 2),
+      same,
+    ][at % 7];
+  });
+  const profile = { group: true, tolerance: '1', ours: { expectAbsent: ['closed'] } };
+  const report = await expectSameInRanges(rows(ours, header), rows(theirs, header), profile, [1, 2, 8]);
+  expect(report).toMatch(/settled\.csv.*\ngrouped,.*\ntolerated,.*the 501 largest.*"duplicate": 1\d{3}/is);
+});
+
+test('no key is split between two ranges, whatever its characters', async () => {
+  const unit = fc.constantFrom('a', 'b', '\0', '\\', 'é', '单', '\uff21', '\u{1f600}', 'x'.repeat(110));
+  const keys = [...new Set(fc.sample(fc.string({ unit, maxLength: 4 }), { seed: 5, numRuns: 400 }))];
+  const side = (amount) => rows(keys.map((key) => `1${key}1,${amount}`).join('\n'));
+  const { differences } = await reconcileBothWays(side(1), side(2));
+  expect(differences).toEqual({ ...NONE, mismatch: keys.length });
+});
+
+test('rows too wide to be written ahead are written with the report', async () => {
+  const side = (amount) =>
+    rows(
+      lines(50, (at) => `K${at},${amount},${'x'.repeat(400)}`),
+      'order_no,amount,note',
+    );
+  expect((await reconcileBothWays(side(1), side(2))).listed).toHaveLength(50);
 });
 
 test('what the ranges count adds up: fees, rows apart, rows left out and other days', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { viewOf } from '../../../functions/reconcile/model/bytes.ts';
-import { decodeTexts } from '../../../functions/reconcile/model/codec.ts';
+import { decodeTexts } from '../../../functions/reconcile/model/decoded-record.ts';
 import { toFigure } from '../../../functions/reconcile/model/figure.ts';
 import { formatDecimal, formatMoney } from '../../../functions/reconcile/model/money.ts';
 import { presort } from '../../../functions/reconcile/prefilter/presort.ts';

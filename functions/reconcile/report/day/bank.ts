@@ -3,12 +3,12 @@ import type { Total } from '../../ledger/totals.ts';
 import type { Comparison } from '../../match/comparison.ts';
 import { type Candidate, formatBankText, MAX_CANDIDATES } from '../../model/bank.ts';
 import type { Kind, RuleName } from '../../model/difference.ts';
+import { MAX_ON_PAGE } from '../../model/largest.ts';
 import { abs, formatMoney, Sums } from '../../model/money.ts';
 import { formatKey, type MoneyRecord, PAYOUT_PARTS } from '../../model/record.ts';
 import { FAILED_PAYOUT } from '../../model/totals.ts';
 import type { Heading, Sheet } from '../csv.ts';
 import { renderTable } from '../html.ts';
-import { MAX_ON_PAGE } from '../largest.ts';
 import { formatAmount, type Words } from '../wording.ts';
 import type { DayFacts } from './schema.ts';
 

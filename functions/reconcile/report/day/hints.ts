@@ -1,7 +1,9 @@
 import type { Comparison, MatchSettings } from '../../match/comparison.ts';
 import { findDifferingFields } from '../../match/fields.ts';
+import { listFirstOfKind } from '../../match/packed.ts';
+import type { DifferenceTotals } from '../../match/totals.ts';
 import { findMeaningOfWord } from '../../model/column-words.ts';
-import type { Difference, Kind } from '../../model/difference.ts';
+import type { Differences } from '../../model/difference.ts';
 import { parseDecimal } from '../../model/money.ts';
 import type { Profile } from '../../model/profile.ts';
 import { decodeOnce, formatKey, type MoneyRecord, readField } from '../../model/record.ts';
@@ -20,11 +22,16 @@ export type Hint = { message: string; profile?: Partial<Profile> };
 
 const SAMPLE_SIZE = 1000;
 const MAX_EXAMPLES = 100_000;
+const MAX_DATE_EXAMPLES = 100;
 const MAX_DISTINCT_VALUES = 20;
 
 type Mismatch = Sides<MoneyRecord>;
 /** Two values that differ, and how many pairs have them. */
 type ValueCount = Sides<string> & { count: number };
+
+/** There may be millions of differences, so a hint looks only at the first of a kind. */
+const listMismatches = (open: Differences, limit: number): Mismatch[] =>
+  listFirstOfKind(open, 'mismatch', limit) as Mismatch[];
 
 const getOtherSide = (side: SideName): SideName => (side === 'ours' ? 'theirs' : 'ours');
 
@@ -112,13 +119,9 @@ const listDifferingStatuses = (pairs: Mismatch[]): Mismatch[] =>
   });
 
 /** Finds the fields in which nearly every pair differs. `share` is the part of all pairs that are mismatches. */
-function explainFields(
-  mismatches: Mismatch[],
-  share: number,
-  settings: MatchSettings,
-  words: HintWords,
-): Hint[] {
-  if (mismatches.length < MIN_EVIDENCE_ROWS || share < NEARLY_ALL) return [];
+function explainFields(open: Differences, share: number, settings: MatchSettings, words: HintWords): Hint[] {
+  const mismatches = share >= NEARLY_ALL ? listMismatches(open, MAX_EXAMPLES) : [];
+  if (mismatches.length < MIN_EVIDENCE_ROWS) return [];
   // A record that moved no money is a finding, and no setting should explain it away.
   const moved = mismatches.filter(({ ours, theirs }) => !ours.absent && !theirs.absent);
   const pairs = takeSample(moved, SAMPLE_SIZE).map((pair) => mapSides((side) => decodeOnce(pair[side])));
@@ -149,7 +152,9 @@ function explainFields(
 }
 
 /** Finds two keys that differ only as a spreadsheet or a person would make them differ. */
-function findNearKeys(ours: MoneyRecord[], theirs: MoneyRecord[], words: HintWords): string | undefined {
+function findNearKeys(open: Differences, words: HintWords): string | undefined {
+  const ours = listFirstOfKind(open, 'onlyOurs', MAX_EXAMPLES).map((one) => one.ours!);
+  const theirs = listFirstOfKind(open, 'onlyTheirs', MAX_EXAMPLES).map((one) => one.theirs!);
   const simplifyKey = (key: string): string => key.toLowerCase().replace(/^['`#]?0*|\.0$/g, '');
   const ourKeys = new Map(takeSample(ours, SAMPLE_SIZE).map(({ key }) => [simplifyKey(key), key]));
   for (const { key } of theirs) {
@@ -159,13 +164,9 @@ function findNearKeys(ours: MoneyRecord[], theirs: MoneyRecord[], words: HintWor
   return undefined;
 }
 
-function findAmbiguousDate(
-  mismatches: Mismatch[],
-  settings: MatchSettings,
-  words: HintWords,
-): string | undefined {
+function findAmbiguousDate(open: Differences, settings: MatchSettings, words: HintWords): string | undefined {
   if (settings.dateOrder) return undefined;
-  for (const { ours, theirs } of mismatches.slice(0, 100)) {
+  for (const { ours, theirs } of listMismatches(open, MAX_DATE_EXAMPLES)) {
     const both = [ours.fields, theirs.fields];
     const values = findDifferingFields(ours, theirs, settings).flatMap((field) =>
       both.map((fields) => readField(fields, field) ?? ''),
@@ -189,35 +190,22 @@ export function suspectWrongKey(
   return words.wrongKey(key);
 }
 
-export function findHints(comparison: Comparison, words: HintWords = englishHintWords): Hint[] {
+type Day = { comparison: Comparison; open: Differences; totals: { open: DifferenceTotals } };
+
+export function findHints({ comparison, open, totals }: Day, words: HintWords = englishHintWords): Hint[] {
   const { differences, equal, matches, settings } = comparison;
+  const { counts } = totals.open;
   const matched = equal + matches.length;
-  const counts = { onlyOurs: 0, onlyTheirs: 0, mismatch: 0, duplicate: 0, fee: 0 };
-  // There may be millions of differences, so only the first of each kind are looked at.
-  const examples: Record<Kind, Difference[]> = {
-    onlyOurs: [],
-    onlyTheirs: [],
-    mismatch: [],
-    duplicate: [],
-    fee: [],
-  };
-  for (const difference of differences) {
-    if (!difference.carried && counts[difference.kind]++ < MAX_EXAMPLES)
-      examples[difference.kind].push(difference);
-  }
-  const mismatches = examples.mismatch as Mismatch[];
-  const ours = examples.onlyOurs.map((one) => one.ours!);
-  const theirs = examples.onlyTheirs.map((one) => one.theirs!);
   const wrongKey =
     !comparison.bank && suspectWrongKey({ ...counts, both: matched + counts.mismatch }, settings.key, words);
   const messages = [
     wrongKey,
-    (wrongKey || differences.length <= SAMPLE_SIZE) && findNearKeys(ours, theirs, words),
-    findAmbiguousDate(mismatches, settings, words),
+    (wrongKey || differences.length <= SAMPLE_SIZE) && findNearKeys(open, words),
+    findAmbiguousDate(open, settings, words),
   ];
   return [
     ...messages.flatMap((message) => (message ? { message } : [])),
     ...findReversedSigns(comparison, words),
-    ...explainFields(mismatches, counts.mismatch / (counts.mismatch + matched), settings, words),
+    ...explainFields(open, counts.mismatch / (counts.mismatch + matched), settings, words),
   ];
 }

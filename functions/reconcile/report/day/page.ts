@@ -47,7 +47,7 @@ function toListed(
     amount: hasAmount ? formatMoney(amount, currency) : '',
     currency,
     remarks: [
-      ...(repeats ? [words.repeats(words.origin(repeats.source, repeats.line))] : []),
+      ...(repeats ? [words.repeats(words.origin(repeats.origin.source, repeats.origin.line))] : []),
       ...(candidates ? [words.bank.candidates(candidates.map(formatCandidate))] : []),
     ],
   };
@@ -56,7 +56,7 @@ function toListed(
 function renderDifferences(day: DayResult, words: Words): Html | false {
   const { comparison, ledger, open, largest } = day;
   if (open.length === 0) return false;
-  const recorded = new Map(ledger?.today.map((one, index) => [comparison.differences[index]!, one]));
+  const recorded = new Map(ledger?.today.map((one, index) => [comparison.differences.at(index)!, one]));
   const differences = largest.map((difference) => toListed(day, difference, recorded.get(difference), words));
   const heading = words.counted(words.columns.differences, open.length);
   const explanation = words.differencesNote;
@@ -107,12 +107,13 @@ function renderSources(facts: DayFacts, words: Words): Html {
 }
 
 function listNotes(
-  { comparison, ledger }: DayResult,
+  day: DayResult,
   { notCompared, ours, theirs, hints, bank }: DayFacts,
   words: Words,
 ): Content[] {
+  const { ledger } = day;
   // The summary's hints are in English, so for another language they are found again.
-  const pageHints = hints.length === 0 || words === englishWords ? hints : findHints(comparison, words.hints);
+  const pageHints = hints.length === 0 || words === englishWords ? hints : findHints(day, words.hints);
   // Some advice on the profile and the files exists only in English.
   const markAsEnglish = (text: string): Html => html`<span lang="en">${text}</span>`;
   return [

@@ -1,8 +1,8 @@
 import { Fault } from '../../../../shared/fault.ts';
 import type { Comparison } from '../../match/comparison.ts';
+import { type DifferenceTotals, RecordSums, type RecordTotal } from '../../match/totals.ts';
 import { NO_CURRENCY } from '../../model/currency.ts';
 import { formatMoney, Sums } from '../../model/money.ts';
-import { getCountedAmount, type MoneyRecord } from '../../model/record.ts';
 import { mapSides, SIDES, type SideName } from '../../model/sides.ts';
 import { addTallies } from '../../model/totals.ts';
 import type { Balance } from './schema.ts';
@@ -32,13 +32,10 @@ function checkBalance(sums: BalanceSums, currency: string): Balance {
 }
 
 /** Checks that every record is counted once, and that what the report lists explains the gap between the totals. */
-export function proveDay({
-  sources,
-  settings,
-  equal,
-  matches,
-  differences,
-}: Comparison): Record<string, Balance> {
+export function proveDay(
+  { sources, settings, equal, matches }: Comparison,
+  { open, carried }: Record<'open' | 'carried', DifferenceTotals>,
+): Record<string, Balance> {
   const tallies = mapSides((side) => addTallies(sources[side]));
   const namedCurrencies = Object.keys({ ...tallies.ours.totals, ...tallies.theirs.totals }).filter(
     (code) => code !== NO_CURRENCY,
@@ -55,23 +52,18 @@ export function proveDay({
     absorbed: new Sums(),
   };
   const recordCounts = mapSides((side) => equal + tallies[side].absent);
-  function addRecord(column: Sums, side: SideName, record: MoneyRecord | undefined): void {
-    if (!record) return;
-    if (!record.absent) recordCounts[side]++;
-    column.add(
-      toBalanceCurrency(record.currency),
-      side === 'ours' ? getCountedAmount(record) : -getCountedAmount(record),
-    );
+  function addRecords(column: Sums, side: SideName, total: RecordTotal): void {
+    recordCounts[side] += total.count;
+    for (const [currency, amount] of total.sums)
+      column.add(toBalanceCurrency(currency), side === 'ours' ? amount : -amount);
   }
 
-  for (const { kind, carried, ours, theirs } of differences) {
-    if (kind === 'fee') continue;
-    const column = carried ? sums.carried : sums.differences;
-    addRecord(column, 'ours', ours);
-    addRecord(column, 'theirs', theirs);
-  }
   for (const side of SIDES) {
-    for (const match of matches) for (const record of match[side]) addRecord(sums.absorbed, side, record);
+    const matched = new RecordSums();
+    for (const match of matches) for (const record of match[side]) matched.add(record);
+    addRecords(sums.differences, side, open.records[side]);
+    addRecords(sums.carried, side, carried.records[side]);
+    addRecords(sums.absorbed, side, matched);
     for (const [currency, total] of new Sums().addTotals(tallies[side].totals))
       sums[side].add(toBalanceCurrency(currency), total);
     if (recordCounts[side] !== tallies[side].records)

@@ -1,10 +1,10 @@
 import type { Match, MatchSettings } from '../../match/comparison.ts';
 import { findDifferingFields } from '../../match/fields.ts';
-import { locateFields } from '../../model/codec.ts';
 import { resolveCurrency } from '../../model/currency.ts';
-import { type Difference, findReportCurrency, measureStake, type Pair } from '../../model/difference.ts';
+import { locateFields, locateKey } from '../../model/decoded-record.ts';
+import { type Differences, findReportCurrency, measureStake, type Pair } from '../../model/difference.ts';
 import { toFigure } from '../../model/figure.ts';
-import { formatKey, readField } from '../../model/record.ts';
+import { readField } from '../../model/record.ts';
 import { SIDES } from '../../model/sides.ts';
 import type { Cell, Heading, Sheet } from '../csv.ts';
 
@@ -46,7 +46,7 @@ function toRow(kind: string, pair: Pair, settings: MatchSettings): Cell[] {
     theirs && hasAmount ? toFigure(theirs.amount, resolveCurrency(theirs.currency, currency)) : '';
   const stake = hasAmount && (theirs || ours!.absent) ? toFigure(measureStake(pair), currency) : ourAmount;
   const fields = ours && theirs ? findDifferingFields(ours, theirs, settings).join(' ') : '';
-  const key = formatKey((ours ?? theirs!).key);
+  const key = locateKey(ours ?? theirs!);
   const row: Cell[] = [kind, key, currency, stake, fields, ourAmount, theirAmount];
   row.push(ours?.currency ?? '', theirs?.currency ?? '');
   const ourValues = ours && locateFields(ours, compare);
@@ -66,7 +66,7 @@ function toRow(kind: string, pair: Pair, settings: MatchSettings): Cell[] {
   return row;
 }
 
-export function buildDifferenceSheet(differences: Difference[], settings: MatchSettings): Sheet {
+export function buildDifferenceSheet(differences: Differences, settings: MatchSettings): Sheet {
   function* listRows(): Generator<Cell[]> {
     for (const difference of differences)
       yield toRow(difference.carried ?? difference.kind, difference, settings);

@@ -19,10 +19,14 @@ function suggestNegate(side: SideName, sources: SourceTally[], source: SourceTal
 
 /** Finds a source whose amounts are positive, where the other side has nearly all of them as money going back. */
 export function findReversedSigns(
-  { differences, sources }: Comparison,
+  comparison: Comparison,
   words: HintWords,
 ): { message: string; profile: Partial<Profile> }[] {
-  if (differences.length > MAX_DIFFERENCES) return [];
+  const { sources } = comparison;
+  const { length } = comparison.differences;
+  const mayBeReversed = ({ records }: SourceTally): boolean => records > 0 && length >= NEARLY_ALL * records;
+  if (length > MAX_DIFFERENCES || !SIDES.some((side) => sources[side].some(mayBeReversed))) return [];
+  const differences = [...comparison.differences];
   const countsByLabel = new Map<string, number>();
   // Differences are in order of key, so the two halves of a refund are close together.
   for (let at = 0; at < differences.length; at++) {

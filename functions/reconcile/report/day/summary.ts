@@ -1,12 +1,14 @@
 import type { LedgerPreview } from '../../ledger/preview.ts';
 import type { LedgerDifference } from '../../ledger/schemas.ts';
 import type { Comparison } from '../../match/comparison.ts';
-import { findDifferingFields } from '../../match/fields.ts';
+import { findTotals, PackedDifferences } from '../../match/packed.ts';
+import { type DifferenceTotals, type Measure, measureByRecords } from '../../match/totals.ts';
 import { NO_CURRENCY, resolveCurrency } from '../../model/currency.ts';
-import { countByKind, type Difference, measureInQuestion } from '../../model/difference.ts';
+import { type Difference, type Differences, toCountsByKind } from '../../model/difference.ts';
+import { Largest } from '../../model/largest.ts';
 import { Sums, type Totals } from '../../model/money.ts';
 import { addTallies, type SourceTally } from '../../model/totals.ts';
-import { countListedRows, Largest, measureLedgerDifference, type Size, summarizeList } from '../largest.ts';
+import { countListedRows, measureLedgerDifference, summarizeList } from '../largest.ts';
 import { summarizeBank } from './bank.ts';
 import { findHints } from './hints.ts';
 import { proveDay } from './proof.ts';
@@ -16,8 +18,9 @@ import type { DayFacts, SideSummary } from './schema.ts';
 export type DayResult = {
   comparison: Comparison;
   /** The differences that need a person, and those that are pending or cleared. */
-  open: Difference[];
+  open: Differences;
   carried: Difference[];
+  totals: Record<'open' | 'carried', DifferenceTotals>;
   /** The money behind the open differences, and those of them that the page shows. */
   inQuestion: Totals;
   largest: Difference[];
@@ -33,14 +36,25 @@ function findSoleCurrency({ sources }: Comparison): string | undefined {
   return named.length === 1 ? named[0] : undefined;
 }
 
+function findLargest(differences: Differences, totals: DifferenceTotals, measure: Measure): Difference[] {
+  const limit = countListedRows(differences.length);
+  const candidates =
+    limit === differences.length ? differences : totals.mayBeLargest.map((index) => differences.at(index)!);
+  const largest = new Largest<Difference>(limit);
+  for (const difference of candidates) largest.add(difference, measure(difference));
+  return largest.list(differences.length);
+}
+
 /** Marks the comparison's differences that the ledger holds as pending or cleared, and separates them from the rest. */
-export function toDayResult(comparison: Comparison, preview: LedgerPreview | undefined): DayResult {
+export function toDayResult(given: Comparison, preview: LedgerPreview | undefined): DayResult {
+  // A packed difference cannot be marked. The ledger takes few enough to unpack them.
+  const comparison = preview?.today.length ? { ...given, differences: [...given.differences] } : given;
   const { differences } = comparison;
   const paired: DayResult['paired'] = new Map();
   const ledger: DayResult['ledger'] = preview && { ...preview, waiting: [], beforeFirstDay: [] };
   for (const [index, recorded] of ledger?.today.entries() ?? []) {
     if (!ledger || !recorded) continue;
-    const difference = differences[index]!;
+    const difference = differences.at(index)!;
     const { status, pairedWith, beforeFirstDay, setApart, candidates, rule, settledWith = [] } = recorded;
     const carried = status === 'pending' || status === 'cleared' ? status : undefined;
     difference.carried = setApart ? 'setApart' : carried;
@@ -50,41 +64,30 @@ export function toDayResult(comparison: Comparison, preview: LedgerPreview | und
     if (beforeFirstDay) ledger.beforeFirstDay.push(recorded);
     if (pairedWith) paired.set(difference, recorded);
   }
-  const carried = differences.filter((difference) => difference.carried);
-  const open = carried.length > 0 ? differences.filter((difference) => !difference.carried) : differences;
+  const carried =
+    differences instanceof PackedDifferences ? [] : [...differences].filter((one) => one.carried);
+  const open = carried.length > 0 ? [...differences].filter((one) => !one.carried) : differences;
 
+  const measure: Measure = (difference) => measureDifference({ comparison, paired }, difference);
+  const totals = { open: findTotals(open, measure), carried: findTotals(carried, measure) };
   const soleCurrency = findSoleCurrency(comparison);
   const inQuestion = new Sums();
-  const largest = new Largest<Difference>(countListedRows(open.length));
-  for (const difference of open) {
-    const size = measureDifference({ comparison, paired }, difference);
-    // A bank line and its order may be a pair on one day, and then stand for the same money.
-    const other = paired.get(difference)?.pairedWith;
-    const isCounted = other !== undefined && other.date === comparison.date && !difference.ours;
-    if (comparison.settings.amount && !isCounted)
-      inQuestion.add(resolveCurrency(size.currency, soleCurrency), size.amount);
-    largest.add(difference, size);
-  }
-  return {
-    comparison,
-    open,
-    carried,
-    inQuestion: inQuestion.totals(),
-    largest: largest.list(),
-    paired,
-    ledger,
-  };
+  for (const [currency, amount] of comparison.settings.amount ? totals.open.inQuestion : [])
+    inQuestion.add(resolveCurrency(currency, soleCurrency), amount);
+  const largest = findLargest(open, totals.open, measure);
+  return { comparison, open, carried, totals, inQuestion: inQuestion.totals(), largest, paired, ledger };
 }
 
 /** The money in question behind one of a day's differences. */
 export function measureDifference(
   { comparison, paired }: Pick<DayResult, 'comparison' | 'paired'>,
   difference: Difference,
-): Size {
+): ReturnType<Measure> {
   const recorded = paired.size > 0 && paired.get(difference);
-  if (recorded) return measureLedgerDifference(recorded);
-  const { ours, theirs } = difference;
-  return measureInQuestion(ours, theirs, () => findDifferingFields(ours!, theirs!, comparison.settings));
+  if (!recorded) return measureByRecords(comparison.settings)(difference);
+  // A bank line and its order may be a pair on one day, and then stand for the same money.
+  const isCounted = recorded.pairedWith!.date === comparison.date && !difference.ours;
+  return { ...measureLedgerDifference(recorded), isCounted };
 }
 
 export function summarizeSide(sources: SourceTally[]): SideSummary {
@@ -98,9 +101,8 @@ export function summarizeDay(day: DayResult): DayFacts {
   const { comparison, ledger } = day;
   const { date, settings, sources, equal, matches } = comparison;
 
-  const differences = countByKind(day.open, comparison.checksFees);
-  let expectedAbsent = addTallies(sources.ours).absent;
-  for (const difference of day.open) if (difference.ours?.absent) expectedAbsent--;
+  const differences = toCountsByKind(day.totals.open.counts, comparison.checksFees);
+  const expectedAbsent = addTallies(sources.ours).absent - day.totals.open.absent;
   const countCarried = (status: string): number =>
     day.carried.filter(({ carried }) => carried === status).length;
   const withinKey = matches.filter(({ rule }) => rule === 'group' || rule === 'tolerance');
@@ -127,8 +129,8 @@ export function summarizeDay(day: DayResult): DayFacts {
     key: settings.key,
     compared: comparison.compared,
     notCompared: comparison.notCompared,
-    proof: proveDay(comparison),
-    hints: findHints(comparison),
+    proof: proveDay(comparison, day.totals),
+    hints: findHints(day),
     ...(ledger && {
       ledger: {
         waiting: summarizeList(ledger.waiting),

@@ -1,6 +1,7 @@
 import { chunks } from '../../../../shared/lists.ts';
-import { decodeTexts, encodeIdentity } from '../../model/codec.ts';
+import { encodeIdentity } from '../../model/codec.ts';
 import { NO_CURRENCY } from '../../model/currency.ts';
+import { decodeTexts } from '../../model/decoded-record.ts';
 import type { SourceSettings } from '../../model/profile.ts';
 import { type FieldNames, listShownColumns } from '../../model/settings.ts';
 import { BATCH_RECORDS } from '../batch/cells.ts';

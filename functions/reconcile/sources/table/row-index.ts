@@ -110,29 +110,59 @@ function* readByPosition(
   }
 }
 
-async function* cutFromStream({ starts, ends }: RowPositions, text: Chunks): AsyncGenerator<Uint8Array> {
-  let piece = Buffer.allocUnsafe(0);
-  let length = 0;
-  let row = 0;
-  let chunkStart = 0;
-  for await (const chunk of text) {
+/** Cuts rows out of a text that comes in chunks, and joins them. */
+class RowCutter {
+  private readonly positions: RowPositions;
+  private piece = Buffer.allocUnsafe(0);
+  private length = 0;
+  private row = 0;
+  private chunkStart = 0;
+
+  constructor(positions: RowPositions) {
+    this.positions = positions;
+  }
+
+  get isDone(): boolean {
+    return this.row === this.positions.starts.length;
+  }
+
+  get isFull(): boolean {
+    return this.length >= PIECE_BYTES;
+  }
+
+  write(chunk: Uint8Array): void {
+    const { starts, ends } = this.positions;
+    const { chunkStart } = this;
     const chunkEnd = chunkStart + chunk.length;
-    if (length + chunk.length > piece.length) piece = Buffer.concat([piece], PIECE_BYTES + chunk.length);
-    const [from, to] = [viewOf(chunk), viewOf(piece)];
-    for (; row < starts.length && starts[row]! < chunkEnd; row++) {
-      const start = Math.max(starts[row]! - chunkStart, 0) | 0;
-      const end = Math.min(ends[row]! - chunkStart, chunk.length) | 0;
+    if (this.length + chunk.length > this.piece.length)
+      this.piece = Buffer.concat([this.piece], PIECE_BYTES + chunk.length);
+    const from = viewOf(chunk);
+    const to = viewOf(this.piece);
+    this.chunkStart = chunkEnd;
+    for (; this.row < starts.length && starts[this.row]! < chunkEnd; this.row++) {
+      const start = Math.max(starts[this.row]! - chunkStart, 0) | 0;
+      const end = Math.min(ends[this.row]! - chunkStart, chunk.length) | 0;
       // A chunk has no padding, so its last row cannot be copied by words.
-      if (end + PADDING <= chunk.length) copyWords(from, start, end, to, length);
-      else piece.set(chunk.subarray(start, end), length);
-      length += end - start;
+      if (end + PADDING <= chunk.length) copyWords(from, start, end, to, this.length);
+      else this.piece.set(chunk.subarray(start, end), this.length);
+      this.length += end - start;
       // The rest of this row is in the next chunk.
-      if (ends[row]! > chunkEnd) break;
+      if (ends[this.row]! > chunkEnd) break;
     }
-    chunkStart = chunkEnd;
-    if (length < PIECE_BYTES && row < starts.length) continue;
-    yield piece.subarray(0, length);
-    length = 0;
-    if (row === starts.length) return;
+  }
+
+  take(): Uint8Array {
+    const piece = this.piece.subarray(0, this.length);
+    this.length = 0;
+    return piece;
+  }
+}
+
+async function* cutFromStream(positions: RowPositions, text: Chunks): AsyncGenerator<Uint8Array> {
+  const cutter = new RowCutter(positions);
+  for await (const chunk of text) {
+    cutter.write(chunk);
+    if (cutter.isFull || cutter.isDone) yield cutter.take();
+    if (cutter.isDone) return;
   }
 }

@@ -1,4 +1,5 @@
-import { copyRecords, decodeRecords, type Encoding } from '../../model/codec.ts';
+import { copyRecords, type Encoding } from '../../model/codec.ts';
+import { decodeRecords } from '../../model/decoded-record.ts';
 import type { MoneyRecord } from '../../model/record.ts';
 import { listShownColumns } from '../../model/settings.ts';
 import type { BatchReader, ScanListener, SecondPass } from '../batch/batch-reader.ts';

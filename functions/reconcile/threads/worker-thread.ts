@@ -1,19 +1,27 @@
 import { Worker } from 'node:worker_threads';
 import { Fault, type FaultKind } from '../../../shared/fault.ts';
+import type { Join, Joined } from '../prefilter/partitions.ts';
+import type { FoundRecords, OnRecords, ReadAgainTask, Reader, Scan, ScanTask } from '../prefilter/reader.ts';
 import type { ByteInput, StreamInput } from '../sources/input.ts';
 import type { TableFile } from '../sources/table/table-file.ts';
-import type { Join, Joined } from './partitions.ts';
-import type { FoundRecords, OnRecords, ReadAgainTask, Reader, Scan, ScanTask } from './reader.ts';
+
+/**
+ * Work in many parts, each of which any thread can do. `start` is called once on each thread, and gives the function
+ * that does one part. The input, the parts and the results must be plain data, and worker.ts must list the work.
+ */
+export type Work<Input, Part, Result> = { name: string; start(input: Input): (part: Part) => Result };
 
 export type ToWorker =
   | { type: 'scan'; task: ScanTask }
   | { type: 'join'; join: Join }
   | { type: 'readAgain'; task: ReadAgainTask }
+  | { type: 'startWork'; name: string; input: unknown }
+  | { type: 'doPart'; part: unknown }
   | { type: 'chunk'; stream: number; chunk: Uint8Array | undefined };
 
 export type FromWorker =
   | { type: 'started' }
-  | { type: 'done'; result: Scan | Joined | FoundRecords[] }
+  | { type: 'done'; result: unknown }
   | {
       type: 'fault';
       fault: [kind: FaultKind, code: string, message: string, details: Record<string, unknown>];
@@ -46,8 +54,8 @@ const withoutOpen = (table: TableFile): TableFile => ({
   input: 'path' in table.input ? table.input : { ...table.input, open: undefined as never },
 });
 
-/** Has a worker thread do the work, one task at a time. Its pieces must be tables. */
-export class WorkerReader implements Reader {
+/** The main thread's end of a worker. As a reader, it takes one task at a time, and its pieces must be tables. */
+export class WorkerThread implements Reader {
   /** Resolves once the worker can take a task. */
   readonly started: Promise<void>;
   /** A task was given up while the worker was still at it, so it can take no other. */
@@ -60,7 +68,9 @@ export class WorkerReader implements Reader {
   private readonly inputs = new Map<number, ByteInput>();
   private readonly streams = new Map<number, AsyncIterator<Uint8Array>>();
   private onRecords!: OnRecords;
-  private pending: { resolve: (result: never) => void; reject: (error: unknown) => void } | undefined;
+  /** The calls that the worker has not answered, in order. */
+  private readonly pending: { resolve: (result: never) => void; reject: (error: unknown) => void }[] = [];
+  private workInput: unknown;
   private failure: unknown;
 
   constructor() {
@@ -92,6 +102,17 @@ export class WorkerReader implements Reader {
     return this.call({ type: 'readAgain', task });
   }
 
+  doPart<Input, Part, Result>(
+    { name }: Work<Input, Part, Result>,
+    input: Input,
+    part: Part,
+  ): Promise<Result> {
+    if (input !== this.workInput)
+      this.worker.postMessage({ type: 'startWork', name, input } satisfies ToWorker);
+    this.workInput = input;
+    return this.call({ type: 'doPart', part });
+  }
+
   async close(): Promise<void> {
     for (const stream of this.streams.values()) stream.return?.().catch(() => {});
     await this.worker.terminate();
@@ -99,20 +120,20 @@ export class WorkerReader implements Reader {
 
   private call<Result>(message: ToWorker): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.pending = { resolve, reject };
-      if (this.failure) reject(this.failure);
-      else this.worker.postMessage(message);
+      if (this.failure) throw this.failure;
+      this.pending.push({ resolve, reject });
+      this.worker.postMessage(message);
     });
   }
 
   private fail(error: unknown): void {
     this.failure ??= error;
-    this.pending?.reject(this.failure);
+    for (const { reject } of this.pending.splice(0)) reject(this.failure);
   }
 
   private async receive(message: FromWorker): Promise<void> {
-    if (message.type === 'done') this.pending!.resolve(message.result as never);
-    else if (message.type === 'fault') this.pending!.reject(new Fault(...message.fault));
+    if (message.type === 'done') this.pending.shift()?.resolve(message.result as never);
+    else if (message.type === 'fault') this.pending.shift()?.reject(new Fault(...message.fault));
     else if (message.type === 'progress') await this.onRecords(message.records);
     else if (message.type === 'pull') await this.sendChunk(message.stream, this.inputs.get(message.id)!);
   }

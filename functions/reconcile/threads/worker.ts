@@ -1,14 +1,18 @@
 import { parentPort } from 'node:worker_threads';
 import { Fault } from '../../../shared/fault.ts';
+import { matchKeyRange } from '../match-on-threads.ts';
+import { LocalReader, type Scan, type ScanTask } from '../prefilter/reader.ts';
 import type { TableFile } from '../sources/table/table-file.ts';
-import { LocalReader, type Scan, type ScanTask } from './reader.ts';
-import type { FromWorker, ToWorker } from './worker-reader.ts';
+import type { FromWorker, ToWorker, Work } from './worker-thread.ts';
 
-// The entry of a worker thread. `WorkerReader` is its other end.
+// The entry of a worker thread. `WorkerThread` is its other end.
 
 const CHUNKS_AHEAD = 8;
 const RECORDS_PER_MESSAGE = 250_000;
 
+const ALL_WORK: Work<never, never, unknown>[] = [matchKeyRange];
+
+let doPart: (part: never) => unknown;
 const reader = new LocalReader();
 const send = (message: FromWorker): void => parentPort!.postMessage(message);
 /** For each stream, the callbacks that wait for its next chunks, in order. */
@@ -43,6 +47,9 @@ function scan(task: ScanTask): Promise<Scan> {
 parentPort!.on('message', async (message: ToWorker) => {
   try {
     if (message.type === 'chunk') waiting[message.stream]!.shift()!(message.chunk);
+    else if (message.type === 'startWork')
+      doPart = ALL_WORK.find(({ name }) => name === message.name)!.start(message.input as never);
+    else if (message.type === 'doPart') send({ type: 'done', result: doPart(message.part as never) });
     else if (message.type === 'scan') send({ type: 'done', result: await scan(message.task) });
     else if (message.type === 'join') send({ type: 'done', result: await reader.join(message.join) });
     else send({ type: 'done', result: await reader.readAgain(message.task) });

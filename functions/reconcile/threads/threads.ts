@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { range } from '../../../shared/lists.ts';
+import { LocalReader, type Reader } from '../prefilter/reader.ts';
 import { MIB } from '../sources/limits.ts';
-import { LocalReader, type Reader } from './reader.ts';
-import { WorkerReader } from './worker-reader.ts';
+import { type Work, WorkerThread } from './worker-thread.ts';
 
 /** Below this many bytes of input, a second thread takes longer to start than it saves. */
 export const LARGE_INPUT_BYTES = 4 * MIB;
@@ -25,6 +27,9 @@ export type TaskOptions = {
   isUrgent?: boolean;
 };
 
+/** The main thread hands out parts only between its own, so a worker needs some in reserve. */
+const PARTS_PER_WORKER = 3;
+
 type Task = TaskOptions & { start(reader: Reader): Promise<void> };
 
 /** Gives each task to the next thread that is free. The main thread works too, and need not wait for the others to start. */
@@ -35,13 +40,13 @@ export class Threads {
   /** Resolves once every worker has started. */
   readonly started: Promise<unknown>;
   private readonly local = new LocalReader();
-  private readonly workers: WorkerReader[];
+  private readonly workers: WorkerThread[];
   private readonly idle = new Set<Reader>([this.local]);
   private readonly urgent: Task[] = [];
   private readonly others: Task[] = [];
 
   constructor(count: number) {
-    this.workers = Array.from({ length: count - 1 }, () => new WorkerReader());
+    this.workers = Array.from({ length: count - 1 }, () => new WorkerThread());
     this.started = Promise.all(
       this.workers.map(async (worker) => {
         await worker.started;
@@ -62,6 +67,29 @@ export class Threads {
     });
   }
 
+  /** Does each part of some work on whichever thread is free. Each thread gets its parts in order. No task may be running. */
+  async map<Input, Part, Result>(
+    work: Work<Input, Part, Result>,
+    input: Input,
+    parts: Part[],
+  ): Promise<Result[]> {
+    const results: Result[] = [];
+    let next = 0;
+    async function takeParts(doPart: (part: Part) => Promise<Result>): Promise<void> {
+      for (let at = next++; at < parts.length; at = next++) results[at] = await doPart(parts[at]!);
+    }
+    const doHere = work.start(input);
+    const workers = this.workers.filter((worker) => this.idle.has(worker));
+    await Promise.all([
+      ...workers.flatMap((worker) =>
+        range(PARTS_PER_WORKER).map(() => takeParts((part) => worker.doPart(work, input, part))),
+      ),
+      // The pause lets through the workers' messages.
+      takeParts((part) => setImmediate(doHere(part))),
+    ]);
+    return results;
+  }
+
   /** Puts the workers first in a list of readers. They must be given their work before the main thread is busy with its own. */
   workersFirst(readers: Iterable<Reader>): Reader[] {
     return [...readers].sort((a, b) => Number(a === this.local) - Number(b === this.local));
@@ -74,7 +102,7 @@ export class Threads {
   }
 
   private release(reader: Reader): void {
-    if (reader instanceof WorkerReader && reader.isAbandoned) return;
+    if (reader instanceof WorkerThread && reader.isAbandoned) return;
     this.idle.add(reader);
     this.dispatch();
   }
