@@ -20,25 +20,26 @@ export interface Change extends Address {
 
 /**
  * Only an increment creates a counter. One that names an actor expects a `perActor` rule, which a new counter
- * would not have, so it must not bring back a counter that has expired.
+ * would not have, so it must not bring back a counter that has expired. In a purchase the actor is the buyer
+ * of the other items, so there it may still start a tally of orders.
  */
-const mayCreate = ({ kind, actor }: Change): boolean => kind === 'increment' && actor === undefined;
+const mayCreate = ({ kind, actor }: Change, inPurchase: boolean): boolean =>
+  kind === 'increment' && (actor === undefined || inPurchase);
 
 function buildCall(
   redis: Redis,
   changes: readonly Change[],
-  nextUuid: () => string,
-  idempotency: Idempotency | undefined,
+  options: { nextUuid: () => string; inPurchase: boolean; idempotency?: Idempotency },
 ): ScriptCall<ChangeArgs> {
   const keys: string[] = [];
   const values: ChangeArgs['changes'] = [];
   for (const change of changes) {
     const { kind, delta, seconds = '', actor } = change;
-    const id = makeTicketId(nextUuid(), actor);
+    const id = makeTicketId(options.nextUuid(), actor);
     keys.push(...ticketKeys(redis, change, id));
-    values.push(kind, delta, seconds, actor ?? '', id, mayCreate(change) ? 1 : '');
+    values.push(kind, delta, seconds, actor ?? '', id, mayCreate(change, options.inPurchase) ? 1 : '');
   }
-  return { keys, args: { changes: values }, idempotency };
+  return { keys, args: { changes: values }, idempotency: options.idempotency };
 }
 
 /**
@@ -51,7 +52,8 @@ export async function changeTogether(
   idempotency?: Idempotency,
 ): Promise<AllOrNone> {
   const uuid = services.randomId();
-  const call = buildCall(services.redis, changes, () => uuid, idempotency);
+  const inPurchase = changes.some(({ kind }) => kind === 'decrement');
+  const call = buildCall(services.redis, changes, { nextUuid: () => uuid, inPurchase, idempotency });
   return toAllOrNone(await runScript(services, changeTogetherScript, call), changes);
 }
 
@@ -64,7 +66,11 @@ export async function changeEach(
   const { redis, randomId } = services;
   if (idempotency) await claimIdempotencyKey(redis, batchKey(redis, idempotency.id), idempotency);
   const rows = await runScriptByGroup(services, changeEachScript, changes, (part, index) =>
-    buildCall(redis, part, randomId, forStep(idempotency, index)),
+    buildCall(redis, part, {
+      nextUuid: randomId,
+      inPurchase: false,
+      idempotency: forStep(idempotency, index),
+    }),
   );
   return rows.map((row, index) => toResult(row, changes[index]!.name));
 }

@@ -71,19 +71,6 @@ describe('a counter that expires', () => {
     expect(await storedKeys(api)).toEqual({});
   });
 
-  test('nor does a basket that gives it back in exchange for something else', async () => {
-    const { api, stock, clock } = await open({ value: 5, perActor: 1, ttlSeconds: 60 });
-    const other = await counterOn(api, 'other', { value: 5 }, 'stock');
-    clock.advance(60_000);
-    const items = [
-      { name: 'stock', increment: 1 },
-      { name: 'other', decrement: 1 },
-    ];
-    const exchange = api.post('/v1/counters/baskets?group=stock', { items, actor: 'ann' });
-    expect(await outcome(exchange)).toBe('404 no_such_counter');
-    expect([(await stock.get()).status, await other.value()]).toEqual([404, 5]);
-  });
-
   test('a hold is promised, or extended, only for as long as the counter lives', async () => {
     const { stock, clock } = await open({ value: 5, ttlSeconds: 1 });
     const end = '2027-01-15T12:00:01.000Z';
