@@ -137,6 +137,27 @@ async function alone(title, args, differences, target) {
   return row(title, run.ms, run.peakMb, '', `${figure(differences)} differences`, target);
 }
 
+/** Times a day on which a third of the keys need the rules. `change` rewrites every third row of theirs. */
+async function withRules(title, name, change, flags, count) {
+  const [ours, original] = await writeBoth(name, MILLION);
+  const theirs = join(folder, 'theirs.csv');
+  const lines = readFileSync(original, 'utf8').trimEnd().split('\n');
+  writeFileSync(theirs, lines.map((line, at) => (at % 3 === 1 ? change(line) : line)).join('\n'));
+  const last = {};
+  const { ms } = await inTurn({ ms: () => Object.assign(last, tallyset(ours, theirs, ...flags)) }, 3);
+  assert(count(last.summary) > 0.32 * MILLION);
+  return row(`1M, a third ${title}`, ms, last.peakMb, '', `${figure(count(last.summary))} keys`, '');
+}
+
+const unchanged = (line) => line;
+const twice = (line) => `${line}\n${line}`;
+function inTwoParts(line) {
+  const cells = line.split(',');
+  const cents = Math.round(100 * cells[2]);
+  const half = Math.trunc(cents / 2);
+  return [half, cents - half].map((part) => cells.with(2, (part / 100).toFixed(2))).join('\n');
+}
+
 const shaped = (title, name) => () => againstDuckDb(`1M, ${title}`, name, MILLION, '1.3x');
 
 const CASES = {
@@ -153,6 +174,10 @@ const CASES = {
   thousands: shaped('quoted amounts with thousands separators', 'thousands'),
   third: () => againstDuckDb('1M, a third differing', 'third', MILLION, '0.7x'),
   strangers: () => againstDuckDb('1M, nothing in common', 'strangers', MILLION, '0.5x'),
+  tolerated: () =>
+    withRules('within the tolerance', 'third', unchanged, ['--tolerance', '0.01'], (one) => one.tolerated),
+  repeated: () => withRules('paid twice', 'plain', twice, [], (one) => one.differences.duplicate),
+  grouped: () => withRules('paid in two parts', 'plain', inTwoParts, ['--group'], (one) => one.grouped),
   jsonl: () => againstDuckDb('1M of JSON Lines', 'jsonl', MILLION, '1x'),
   wechat: () => bill('1M, WeChat bill', 'wechat'),
   alipay: () => bill('1M, Alipay bill in its zip', 'alipay.zip'),
