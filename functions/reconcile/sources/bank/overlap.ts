@@ -5,8 +5,11 @@ import { digest } from '../../storage/ids.ts';
 import type { Statement } from './statement.ts';
 
 /** Stays the same when a record comes again in another file. It is stored, so it must not change. */
-export const identifyRecord = (record: MoneyRecord): string =>
-  `${getBankDate(record)} ${digest([record.key, formatDecimal(record.amount), record.bank], 16)}`;
+export function identifyRecord(record: MoneyRecord): string {
+  const { key, amount, bank } = record;
+  const written = bank && { date: bank.date, text: bank.text, details: bank.details };
+  return `${getBankDate(record)} ${digest([key, formatDecimal(amount), written], 16)}`;
+}
 
 export const mayOverlap = (a: Coverage, b: Coverage): boolean =>
   a.account === b.account && a.currency === b.currency && a.from <= b.to && b.from <= a.to;
