@@ -18,7 +18,13 @@ import { matchFailedPayouts } from './failed-payouts.ts';
 import { NameIndex } from './name-index.ts';
 import { listNamedProviders, readWholeText } from './providers.ts';
 import { type GetRunDate, matchByReference, type ReferenceResult } from './reference.ts';
-import { type ReturnSearch, saysReturn, searchPayouts, searchTransfers } from './returns.ts';
+import {
+  matchReturnedOrders,
+  type ReturnSearch,
+  saysReturn,
+  searchPayouts,
+  searchTransfers,
+} from './returns.ts';
 
 // The rules for bank lines, in order: reference, amount and date, failed payouts, and then what is set apart. A day's
 // run and the ledger both use them.
@@ -96,9 +102,9 @@ function findReturns(
     lines.filter((line) => !unrelated.has(line)),
     options,
   );
-  for (const debit of debits) {
+  for (const [debit, returned] of search(debits)) {
     // What this run has may be known from the ledger too.
-    const found = new Map(search(debit).map((one) => [`${one.date} ${one.key} ${one.amount}`, one]));
+    const found = new Map(returned.map((one) => [`${one.date} ${one.key} ${one.amount}`, one]));
     const first = [...found.keys()].sort().slice(0, MAX_CANDIDATES);
     if (first.length > 0)
       returns.set(
@@ -123,6 +129,14 @@ export function matchBankLines(
   const namesKey = new Set([...clearlyNamed.map(([line]) => line), ...(options.knownToNameKey ?? [])]);
   let { matches, left } = byReference;
   let candidates: BankResult['candidates'] = new Map();
+  const isUnrelated = createSetApartTest(options);
+  function take(found: Match[]): void {
+    if (found.length === 0) return;
+    const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
+    const isLeft = (record: MoneyRecord): boolean => !taken.has(record);
+    matches = matches.concat(found);
+    left = { ours: left.ours.filter(isLeft), lines: left.lines.filter(isLeft) };
+  }
 
   if (match === 'payouts' && !byReferenceOnly) {
     // A line that names a payout is about that payout, so neither of them is given another partner. But a line that
@@ -132,12 +146,6 @@ export function matchBankLines(
     );
     const reserved = new Set([...namesKey, ...namedPayouts]);
     const isFree = (record: MoneyRecord): boolean => !reserved.has(record);
-    const take = (found: Match[]): void => {
-      const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
-      const isLeft = (record: MoneyRecord): boolean => !taken.has(record);
-      matches = matches.concat(found);
-      left = { ours: left.ours.filter(isLeft), lines: left.lines.filter(isLeft) };
-    };
     const takeByAmount = (): void => {
       const payouts = left.ours.filter(isPayout).filter(isFree);
       const byAmount = matchByAmountAndDate(payouts, left.lines.filter(isFree), withinDays);
@@ -149,6 +157,11 @@ export function matchBankLines(
     take(failed);
     // With a failed payout gone, it may be clear whose line another of its amount is.
     if (failed.length > 0) takeByAmount();
+  } else if (!byReferenceOnly && clearlyNamed.length > 0) {
+    const unnamed = left.lines.filter(
+      (line) => !named.has(line) && !namesKey.has(line) && !isUnrelated(line),
+    );
+    take(matchReturnedOrders(clearlyNamed, left.ours, unnamed));
   }
   const ourLeft = new Set(named.size > 0 ? left.ours : []);
   for (const line of left.lines) {
@@ -161,7 +174,6 @@ export function matchBankLines(
     }
   }
 
-  const isUnrelated = createSetApartTest(options);
   const unrelated = left.lines.filter(
     (line) => !named.has(line) && !namesKey.has(line) && !candidates.has(line) && isUnrelated(line),
   );

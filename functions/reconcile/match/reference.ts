@@ -29,7 +29,7 @@ export type ReferenceResult = {
   /** Lines that pay again what another line has settled. */
   duplicates: Set<MoneyRecord>;
   /** For each line that is left and names keys, the first of their records that no line has settled. */
-  named: Map<MoneyRecord, MoneyRecord[]>;
+  named: Map<BankLine, MoneyRecord[]>;
   /** Those of the named lines in which a word could be either of two keys, or no key at all. */
   unclear: Set<MoneyRecord>;
 };

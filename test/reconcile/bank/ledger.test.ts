@@ -249,6 +249,25 @@ test('a payout that came unnamed and goes back under its id is in question once'
   ]);
 });
 
+test.each(ORDERS)(
+  'an order that was paid unnamed and goes back under its number is in question once, in the order %i %i %i',
+  async (...order) => {
+    const days = [
+      [11, rows('A1,10.00'), '', 0],
+      [12, '', '10.00 Credit', 0],
+      [13, '', '-10.00 Back A1', 1000],
+    ];
+    const shop = await open({ setApart: { debits: true }, graceDays: 0 });
+    for (const at of order) await run(shop, ...days[at]);
+    await run(shop, 14, '', '', 0);
+    expect(await readLedger(shop)).toEqual([
+      '11 A1 cleared amountAndDate',
+      '12 Credit cleared amountAndDate',
+      '13 Back A1 open',
+    ]);
+  },
+);
+
 test('the return of a transfer is open however old its order was', async () => {
   const shop = await open({ setApart: { debits: true } });
   await shop.upload('2026-10-01', 'ours', rows('A1,10.00'));

@@ -2,7 +2,16 @@ import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { inspected, NONE, reconcile, reconcileBothWays, rows } from '../match/run.ts';
 import { gb18030, zip } from '../read/statements.ts';
-import { camt, decimal, lines, mt940, PROVIDERS, stripePayouts, stripeReconciliation } from './statements.ts';
+import {
+  camt,
+  decimal,
+  lines,
+  mt940,
+  ofx,
+  PROVIDERS,
+  stripePayouts,
+  stripeReconciliation,
+} from './statements.ts';
 
 const bankRows = ({ files }) => parse(files['bank.csv'], { bom: true, columns: true });
 const outcomes = ({ matched, listed }) =>
@@ -17,6 +26,19 @@ describe('transfers', () => {
     ['A-100,10.00', '10.00 A-1001', '0, onlyOurs A-100, onlyTheirs A-1001'],
     ['A-100,10.00', '10.00 XA-100', '0, onlyOurs A-100, onlyTheirs XA-100'],
     ['A-100,10.00', '-10.00 A-100', '0, onlyOurs A-100, onlyTheirs A-100'],
+    ['A1,10.00', '10.00 x / -10.00 Back A1', '1, onlyTheirs Back A1'],
+    ['A1,10.00', '2027-01-15 10.00 x / 2027-01-14 -10.00 A1', '0, onlyOurs A1, onlyTheirs x, onlyTheirs A1'],
+    ['A1,10.00', '10.00 x / -4.00 A1', '0, onlyOurs A1, onlyTheirs x, onlyTheirs A1'],
+    [
+      'A1,10.00',
+      '10.00 x / 10.00 y / -10.00 A1',
+      '0, onlyOurs A1, onlyTheirs x, onlyTheirs y, onlyTheirs A1',
+    ],
+    [
+      'A1,10.00 / B2,10.00',
+      '10.00 x / -10.00 A1',
+      '0, onlyOurs A1, onlyOurs B2, onlyTheirs x, onlyTheirs A1',
+    ],
     ['A-1,10.00 / A-1-2,10.00', '10.00 A-1-2', '1, onlyOurs A-1'],
     [
       '12,10.00 / 2027,10.00',
@@ -116,6 +138,11 @@ describe('transfers', () => {
     [{ payee: 'LEE PAT' }, 'red'],
     [{ date: '2027-01-28' }, 'red'],
     [{ payee: 'Acme Insurance' }, 'green'],
+    [{ text: 'Shoes, Mr Lee' }, 'red'],
+    [{ payee: 'Fleet Services' }, 'green'],
+    [{ text: 'Phone January' }, 'green'],
+    [{ text: 'Refund' }, 'red'],
+    [{ text: '电费' }, 'green'],
     [{ text: 'To savings' }, 'green'],
     [{ cents: -950 }, 'green'],
     [{ date: '2027-01-13' }, 'green'],
@@ -145,6 +172,33 @@ describe('transfers', () => {
     const table = rows(`A1,10.00,Pat Lee / Entry,-10.00,${payee}`, 'text,amount,name');
     for (const [statement, theirs] of [[mt940(entries)], [table, { columns: { reference: 'text' } }]])
       expect((await reconcile(rows('A1,10.00'), statement, { setApart, theirs })).verdict).toBe(verdict);
+  });
+
+  test.each([
+    ['Pat Lee A1', 'PAT LEE', 'red'],
+    ['Pat Lee A1', 'Debit 5512', 'red'],
+    ['Pat Lee A1', 'Hosting 5512', 'green'],
+    ['Invoice A1', 'Invoice for hosting', 'green'],
+  ])(
+    'where no party is named, %j and then a debit %j of its amount are %s',
+    async (credit, debit, verdict) => {
+      const statement = ofx(
+        lines(`49.00 ${credit} / -49.00 ${debit}`).map((line) => ({ ...line, name: '' })),
+      );
+      expect((await reconcile(rows('A1,49.00'), statement, { setApart: { debits: true } })).verdict).toBe(
+        verdict,
+      );
+    },
+  );
+
+  test('two companies are not one for their legal form', async () => {
+    const statement = camt([
+      { cents: 1000, text: 'A1', name: 'Nordwind GmbH' },
+      { cents: -1000, text: '5512', payee: 'Stadtwerke GmbH' },
+    ]);
+    expect((await reconcile(rows('A1,10.00'), statement, { setApart: { debits: true } })).verdict).toBe(
+      'green',
+    );
   });
 
   test('a debit that the bank marks as a return is not set apart', async () => {
@@ -248,6 +302,8 @@ describe('payouts', () => {
     ['14', '2027-01-15 9.00 x / 2027-01-16 -9.00 y', '1, onlyTheirs y'],
     ['14', '2027-01-13 -9.00 y / 2027-01-15 9.00 x / 2027-01-16 -8.00 y / 2027-02-03 -9.00 y', '1'],
     ['14', '2027-01-15 9.00 x / 2027-01-16 -9.00 Back po_0000', '1, onlyTheirs Back po_0000'],
+    ['14', '9.00 x / -4.50 Back 1 / -1.00 Rent / -4.50 Back 2', '1, onlyTheirs Back 1, onlyTheirs Back 2'],
+    ['14', '9.00 x / -4.50 Phone / -4.50 Rent', '1'],
     ['14 15', '2027-01-16 9.00 Stripe / 2027-01-17 9.00 Stripe', '2'],
     ['14 15', '2027-01-16 9.00 Stripe', '0, onlyOurs po_0000, onlyOurs po_0001, onlyTheirs Stripe'],
     ['14 15', '2027-01-14 9.00 Stripe', '1, onlyOurs po_0001'],
@@ -273,6 +329,7 @@ describe('payouts', () => {
     [{ cents: -94_817 }, 'green'],
     [{ cents: -91_040 }, 'green'],
     [{ cents: -95_540, payee: 'Acme Insurance' }, 'green'],
+    [{ cents: -95_540, text: 'Rent' }, 'green'],
     [{ cents: -4000, text: 'Returned payment' }, 'green'],
   ])('after a payout of 970.40, the debit %j is %s', async (debit, verdict) => {
     const statement = camt([
