@@ -39,9 +39,11 @@ const chinese: typeof english = {
 };
 
 /** Says the same in each language, because the console's reader chooses one after the run. */
-export const advise = (
-  say: (words: typeof english) => string,
-): Pick<NotCompared, 'message' | 'translations'> => ({
-  message: say(english),
-  translations: { 'zh-CN': say(chinese) },
-});
+export const createAdviser =
+  <Words>(inEnglish: Words, inChinese: Words) =>
+  (say: (words: Words) => string): Pick<NotCompared, 'message' | 'translations'> => ({
+    message: say(inEnglish),
+    translations: { 'zh-CN': say(inChinese) },
+  });
+
+export const advise = createAdviser(english, chinese);

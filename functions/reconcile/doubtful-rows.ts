@@ -1,3 +1,4 @@
+import { adviseOnDoubt, type DoubtWords } from './doubt-wording.ts';
 import type { NotCompared } from './match/comparison.ts';
 import { parseDecimal } from './model/money.ts';
 import type { Profile, SourceSettings } from './model/profile.ts';
@@ -8,120 +9,124 @@ import {
   normalizeName,
   resolveSourceSettings,
 } from './model/settings.ts';
-import { SIDES, type SideName, type Sides } from './model/sides.ts';
+import { mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import { hasField, hasRecords } from './plan.ts';
 import type { ReadSource } from './prefilter/prefilter.ts';
 import { quote } from './sources/faults.ts';
 import { findFormat } from './sources/formats/index.ts';
-import type { Clue } from './sources/source.ts';
-import { findStrayDay } from './sources/stray-days.ts';
+import { addDigests, type Clue } from './sources/source.ts';
+import { findStrayDay, meansNoDay } from './sources/stray-days.ts';
 
 // Finds rows whose money a run may have misread or passed over, so that its verdict is amber at best.
 
-/** Groups the clues of one kind by column. Their texts are sorted, because threads find them in any order. */
-function listTextsByColumn(clues: Clue[], ...kinds: Clue['kind'][]): [column: string, texts: string[]][] {
+/** A source with its settings, and with those of its clues that the run has not checked. */
+type Suspect = { read: ReadSource; side: SideName; settings: SourceSettings; clues: Clue[] };
+
+const MAX_LISTED_TEXTS = 10;
+
+/** Words one doubt for each column that has clues of these kinds. `say` gets the column's texts, in order. */
+function describeByColumn(
+  { read, clues }: Suspect,
+  field: string,
+  kinds: Clue['kind'][],
+  say: (words: DoubtWords, column: string, texts: string[]) => string | undefined,
+): NotCompared[] {
+  const { label } = read.source;
   const byColumn = Map.groupBy(
     clues.filter(({ kind }) => kinds.includes(kind)),
     ({ column }) => column,
   );
-  return [...byColumn.keys()]
-    .sort()
-    .map((column) => [column, [...new Set(byColumn.get(column)!.map(({ text }) => text))].sort()]);
+  // Threads find the clues in any order.
+  return [...byColumn.keys()].sort().flatMap((column) => {
+    const texts = [...new Set(byColumn.get(column)!.map(({ text }) => text))].sort();
+    const advice = adviseOnDoubt((words) => say(words, column, texts) ?? '');
+    return advice.message ? { field, sources: [label], column, ...advice } : [];
+  });
 }
 
 const hasNegativeRows = ({ clues = [] }: ReadSource): boolean =>
   clues.some(({ kind }) => kind === 'negative');
 
-const MAX_LISTED_TEXTS = 10;
-
 /** A table of theirs may list refunds, debits, or attempts that took no money. Each such row pays its order. */
-function describeFalsePayments(read: ReadSource, settings: SourceSettings, clues: Clue[]): NotCompared[] {
+function describeFalsePayments(suspect: Suspect): NotCompared[] {
+  const { read, settings } = suspect;
   const { label, readStatements: isBank } = read.source;
   const describe = (
     field: string,
     kinds: Clue['kind'][],
-    advise: (column: string, texts: string[]) => [advice: string, setting: SourceSettings],
+    cause: 'ifUnpaid' | 'ifRefunded' | 'ifOutgoing',
+    suggest: (column: string, texts: string[]) => SourceSettings,
   ): NotCompared[] =>
-    listTextsByColumn(clues, ...kinds).map(([column, all]) => {
+    describeByColumn(suspect, field, kinds, (words, column, all) => {
       const texts = all.slice(0, MAX_LISTED_TEXTS);
-      const [advice, theirs] = advise(column, texts);
-      const message = `The column ${quote(column)} of ${label} was not compared, so rows that say ${texts.map(quote).join(' or ')} were read as payments. ${advice} add this to the profile: ${JSON.stringify({ theirs })}`;
-      return { field, sources: [label], column, message };
+      return (
+        words.readAsPayments(quote(column), label, texts.map(quote), findFieldOfColumn(settings, column)) +
+        words[cause](JSON.stringify({ theirs: suggest(column, texts) }))
+      );
     });
 
-  // Where amounts have signs, a positive "debit" is a kind of card. At a bank, a positive refund is one that we got.
-  const outgoing: Clue['kind'][] = hasNegativeRows(read) ? [] : ['debit'];
-  const adviseIfPaid = (column: string): string =>
-    `map that to "paid" in their "values.${findFieldOfColumn(settings, column)}".`;
   // A bank lists a return as a line of its own, so `refundedWhen` does not suit it.
-  const unpaid: Clue['kind'][] = ['failed', 'otherStatus', ...(isBank ? ['refundedStatus' as const] : [])];
+  const unpaid: Clue['kind'][] = isBank ? ['failed', 'refundedStatus'] : ['failed'];
+  // Where amounts have signs, a positive "debit" is a kind of card. At a bank, a positive refund is one that we got.
+  const debits: Clue['kind'][] = hasNegativeRows(read) ? [] : ['debit'];
   return [
-    ...describe('status', unpaid, (column, texts) => [
-      `If they are, ${adviseIfPaid(column)} If they moved no money,`,
-      { except: { [column]: texts } },
-    ]),
-    ...describe('status', isBank ? [] : ['refundedStatus'], (column, texts) => [
-      'If each is a payment that was refunded in full,',
-      { columns: { status: column }, refundedWhen: texts },
-    ]),
-    // Nothing in a table tells a debit card from a debit.
-    ...describe('direction', isBank ? outgoing : [...outgoing, 'refund'], (column, texts) => [
-      `If they are, as when that is a kind of card, ${adviseIfPaid(column)} If that money went out, map the other values to "in" too, and`,
-      {
-        columns: { direction: column },
-        values: { direction: Object.fromEntries(texts.map((text) => [text, 'out'])) },
-      },
-    ]),
+    ...describe('status', unpaid, 'ifUnpaid', (column, texts) => ({ except: { [column]: texts } })),
+    ...describe('status', isBank ? [] : ['refundedStatus'], 'ifRefunded', (column, texts) => ({
+      columns: { status: column },
+      refundedWhen: texts,
+    })),
+    ...describe('direction', isBank ? debits : [...debits, 'refund'], 'ifOutgoing', (column, texts) => ({
+      columns: { direction: column },
+      values: { direction: Object.fromEntries(texts.map((text) => [text, 'out'])) },
+    })),
   ];
 }
 
-/** A status that we do not know may well mean paid, unless its column has another word for that. */
-function dropUnprovenStatuses(clues: Clue[]): Clue[] {
-  const withPaid = new Set(clues.filter(({ kind }) => kind === 'paidStatus').map(({ column }) => column));
-  return clues.filter(({ kind, column }) => kind !== 'otherStatus' || withPaid.has(column));
-}
-
-function describeDebitMarks({ source: { label }, clues = [] }: ReadSource): NotCompared[] {
-  return listTextsByColumn(clues, 'debitMark').map(([column, [mark]]) => {
-    const message = `Every amount in the column ${quote(column)} of ${label} is marked ${quote(mark!)}, and was read as a payment. If it is one, set "negate" to false. If that money went out, add this to the profile: {"theirs":{"negate":true}}`;
-    return { field: 'direction', sources: [label], column, message };
-  });
-}
-
-/** Tells whether a source gives refunds as records of their own. A column of refunded amounts then only repeats them. */
-function listsRefunds(read: ReadSource, { negate, columns }: SourceSettings): boolean {
+/** Tells whether a source gives refunds as records of their own. A column of refunds then only repeats them. */
+function listsRefunds({ read, settings: { negate, columns } }: Suspect): boolean {
   const totals = Object.values(addTallies(read.tallies).totals);
   const isOutgoing =
     Boolean(negate || columns?.direction) || totals.some((total) => parseDecimal(total) < 0n);
   return isOutgoing || hasNegativeRows(read);
 }
 
-function describeRefundedAmounts(label: string, side: SideName, clues: Clue[]): NotCompared[] {
-  return listTextsByColumn(clues, 'refundedAmount').map(([column]) => {
-    const setting = JSON.stringify({ [side]: { show: [column] } });
-    const message = `The column ${quote(column)} of ${label} shows refunds, and was not compared. If the other side has them under another name, map it in "columns". If they are checked elsewhere, add this to the profile: ${setting}`;
-    return { field: 'refund', sources: [label], column, message };
-  });
+/** Describes the columns which say that less money stayed than a row's amount. The profile's `show` accepts them. */
+function describeLesserAmounts(suspect: Suspect, amount: string, hasRefundRecords: boolean): NotCompared[] {
+  const { read, side, settings } = suspect;
+  const shown = listShownColumns(settings);
+  const unshown = { ...suspect, clues: suspect.clues.filter(({ column }) => !shown.includes(column)) };
+  const show = (column: string): string => JSON.stringify({ [side]: { show: [...shown, column] } });
+  const refunds: Clue['kind'][] = hasRefundRecords ? [] : ['refundedAmount', 'refundTime'];
+  return [
+    ...describeByColumn(unshown, 'refund', refunds, (words, column) =>
+      words.refunds(quote(column), read.source.label, show(column)),
+    ),
+    ...describeByColumn(unshown, 'amount', side === 'theirs' ? ['capturedAmount'] : [], (words, column) =>
+      words.captured(quote(column), read.source.label, amount, show(column)),
+    ),
+  ];
 }
 
-function describeStrayDays({ source, recordDays, clues = [] }: ReadSource, date: string): NotCompared[] {
-  return listTextsByColumn(clues, 'farDay').flatMap(([column, texts]) => {
+function describeStrayDays(suspect: Suspect, date: string): NotCompared[] {
+  const { source, recordDays } = suspect.read;
+  return describeByColumn(suspect, 'amount', ['farDay'], (words, column, texts) => {
     const stray = findStrayDay(texts, recordDays, date);
-    if (!stray) return [];
-    const message = `A row of ${source.label} was not compared, because its ${quote(column)} is on ${stray}, far from the other rows. If the year is mistyped, correct it and run the row's day again.`;
-    return { field: 'amount', sources: [source.label], column, message };
+    return stray && words[meansNoDay(stray) ? 'noDay' : 'strayDay'](quote(column), source.label, stray);
   });
 }
 
-function describeGuessedSigns({ source: { label, name }, clues = [] }: ReadSource): NotCompared[] {
-  return listTextsByColumn(clues, 'guessedSign').map(([column, [id]]) => {
-    const setting = JSON.stringify({
-      ours: name ? { sources: { [name]: { negate: true } } } : { negate: true },
-    });
-    const message = `The payout ${quote(id!)} in ${label} is negative and has no description, and was read as money that goes to the bank. If it is a withdrawal from the bank, set "negate" to false. If this report writes every payout as negative, add this to the profile: ${setting}`;
-    return { field: 'direction', sources: [label], column, message };
-  });
+function describeGuessedSigns(suspect: Suspect): NotCompared[] {
+  const { label, name } = suspect.read.source;
+  const ours = name ? { sources: { [name]: { negate: true } } } : { negate: true };
+  return [
+    ...describeByColumn(suspect, 'direction', ['debitMark'], (words, column, [mark]) =>
+      words.debitMark(quote(column), label, quote(mark!), JSON.stringify({ theirs: { negate: true } })),
+    ),
+    ...describeByColumn(suspect, 'direction', ['guessedSign'], (words, _column, [id]) =>
+      words.guessedSign(quote(id!), label, JSON.stringify({ ours })),
+    ),
+  ];
 }
 
 const ADJUSTMENT = /adjust|correct|reversal/;
@@ -135,21 +140,67 @@ function describeAdjustments(
   const format = findFormat(source.tables?.[0]?.layout.provider);
   if (!format) return [];
   const expected = setApart?.kinds ?? [];
-  const isExpected = (kind: string): boolean =>
-    format.kindsApart?.test(kind) || expected.map(normalizeName).includes(normalizeName(kind));
+  const isDoubtful = (kind: string): boolean =>
+    (format.ordinaryKinds ? !format.ordinaryKinds.test(kind) : ADJUSTMENT.test(kind)) &&
+    !format.kindsApart?.test(kind) &&
+    !expected.map(normalizeName).includes(normalizeName(kind));
   return tallies.flatMap(({ label, apart = {} }) =>
     Object.keys(apart)
-      .filter((kind) => ADJUSTMENT.test(kind) && !isExpected(kind))
+      .filter(isDoubtful)
       .sort()
       .flatMap((kind) => {
-        const taken = Object.entries(apart[kind]!.totals).filter(([, total]) => parseDecimal(total) < 0n);
+        const taken = Object.entries(apart[kind]!.totals)
+          .filter(([, total]) => parseDecimal(total) < 0n)
+          .map(([currency, total]) => `${currency} ${total.slice(1)}`);
         if (taken.length === 0) return [];
-        const money = taken.map(([currency, total]) => `${currency} ${total.slice(1)}`).join(' and ');
         const setting = JSON.stringify({ setApart: { kinds: [...expected, kind] } });
-        const message = `Rows of the kind ${quote(kind)} in ${label} take ${money}, and were not compared, because they belong to no order. Check them with the provider. If such rows are always checked elsewhere, add this to the profile: ${setting}`;
-        return { field: 'amount', sources: [label], column: amount, message };
+        const advice = adviseOnDoubt((words) => words.adjustments(quote(kind), label, taken, setting));
+        return { field: 'amount', sources: [label], column: amount, ...advice };
       }),
   );
+}
+
+/** Names what a clue says and in which field, so that the clues of a side's sources can be added up. */
+const nameSign = ({ settings }: Suspect, { kind, column }: Clue): string =>
+  `${kind} ${findFieldOfColumn(settings, column)}`;
+
+/** For each sign of a side, gives its kind with the digest of all the records that show it. */
+function digestSigns(suspects: Suspect[]): Map<string, string> {
+  const all = suspects.flatMap((suspect) => suspect.clues.map((clue) => ({ ...clue, suspect })));
+  const digests = new Map<string, string>();
+  for (const [name, clues] of Map.groupBy(all, (clue) => nameSign(clue.suspect, clue))) {
+    const digest = addDigests(clues);
+    if (digest !== undefined) digests.set(name, `${clues[0]!.kind} ${digest}`);
+  }
+  return digests;
+}
+
+/** Drops the clues that the run has checked: their field was compared, or the other side says the same of the same records. */
+function listSuspects(
+  names: FieldNames,
+  profile: Partial<Profile>,
+  sources: Sides<ReadSource[]>,
+): Sides<Suspect[]> {
+  const all = mapSides((side) =>
+    sources[side].map((read) => {
+      const settings = resolveSourceSettings(profile, side, read.source.name);
+      return { read, side, settings, clues: read.clues ?? [] };
+    }),
+  );
+  const digests = mapSides((side) => digestSigns(all[side]));
+  return mapSides((side) => {
+    const other = side === 'ours' ? 'theirs' : 'ours';
+    const otherDigests = new Set<string | undefined>(digests[other].values());
+    function wasChecked(suspect: Suspect, clue: Clue): boolean {
+      if (clue.kind === 'farDay' || suspect.read.source.readStatements) return false;
+      const field = findFieldOfColumn(suspect.settings, clue.column);
+      const isCompared =
+        names.compare.includes(field) &&
+        sources[other].some((one) => hasRecords(one) && hasField(one, field));
+      return isCompared || otherDigests.has(digests[side].get(nameSign(suspect, clue)));
+    }
+    return all[side].map((one) => ({ ...one, clues: one.clues.filter((clue) => !wasChecked(one, clue)) }));
+  });
 }
 
 export function describeDoubtfulRows(
@@ -158,28 +209,15 @@ export function describeDoubtfulRows(
   sources: Sides<ReadSource[]>,
   date: string | undefined,
 ): NotCompared[] {
+  const suspects = listSuspects(names, profile, sources);
   return SIDES.flatMap((side) => {
-    const others = sources[side === 'ours' ? 'theirs' : 'ours'].filter(hasRecords);
-    const resolve = ({ source }: ReadSource): SourceSettings =>
-      resolveSourceSettings(profile, side, source.name);
-    const hasRefundRecords = sources[side].some((read) => listsRefunds(read, resolve(read)));
-    return sources[side].flatMap((read) => {
-      const settings = resolve(read);
-      const wasCompared = ({ kind, column }: Clue): boolean => {
-        const field = findFieldOfColumn(settings, column);
-        if (kind === 'farDay' || !names.compare.includes(field) || read.source.readStatements) return false;
-        return others.some((other) => hasField(other, field));
-      };
-      const clues = dropUnprovenStatuses(read.clues ?? []).filter((clue) => !wasCompared(clue));
-      const notShown = clues.filter(({ column }) => !listShownColumns(settings).includes(column));
-      return [
-        ...describeFalsePayments(read, settings, clues),
-        ...(hasRefundRecords ? [] : describeRefundedAmounts(read.source.label, side, notShown)),
-        ...(date ? describeStrayDays(read, date) : []),
-        ...describeDebitMarks(read),
-        ...describeGuessedSigns(read),
-        ...describeAdjustments(read, names.amount, profile),
-      ];
-    });
+    const hasRefundRecords = suspects[side].some(listsRefunds);
+    return suspects[side].flatMap((suspect) => [
+      ...(side === 'theirs' ? describeFalsePayments(suspect) : []),
+      ...describeLesserAmounts(suspect, names.amount, hasRefundRecords),
+      ...(date ? describeStrayDays(suspect, date) : []),
+      ...describeGuessedSigns(suspect),
+      ...describeAdjustments(suspect.read, names.amount, profile),
+    ]);
   });
 }

@@ -12,6 +12,7 @@ import { mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import type { PlannedSource, ReadSource } from './prefilter/prefilter.ts';
 import type { Source } from './sources/source.ts';
+import { mayHoldClues } from './sources/table/clue-columns.ts';
 
 // Decides which fields a run compares.
 
@@ -26,7 +27,7 @@ function listFieldsOnBothSides(sources: Sides<Source[]>): string[] {
 const hasChargebacks = ({ format, fields }: Source): boolean =>
   ['stripe', 'adyen', 'paypal'].includes(format) && Boolean(fields?.includes('status'));
 
-/** Lists the columns of a plain table that may go uncompared: the profile leaves them out, or the other side lacks them. */
+/** Lists the columns of a plain table that may hold clues and go uncompared: the profile leaves them out, or the other side lacks them. */
 function listUnchecked(
   { tables: [table] = [] }: Source,
   others: Source[],
@@ -35,7 +36,7 @@ function listUnchecked(
   if (!table || table.layout.provider) return [];
   return table.layout.header.filter((column) => {
     const field = findFieldOfColumn(table.settings, column);
-    if (key.includes(field) || field === amount) return false;
+    if (key.includes(field) || field === amount || !mayHoldClues(column, field)) return false;
     return !compare.includes(field) || others.some(({ fields }) => !fields?.includes(field));
   });
 }
@@ -47,19 +48,24 @@ export function planRequests(
   date: string | undefined,
 ): { names: FieldNames; planned: Sides<PlannedSource[]> } {
   const names = resolveFieldNames(profile, listFieldsOnBothSides(sources));
+  const findUnchecked = (source: Source, side: SideName): string[] =>
+    listUnchecked(source, sources[side === 'ours' ? 'theirs' : 'ours'], names);
+  const isMirrored = SIDES.every((side) =>
+    sources[side].some((source) => source.format === 'pushed' || findUnchecked(source, side).length > 0),
+  );
   const plan = (source: Source, side: SideName): PlannedSource => {
     const offersField = (field: string): boolean => source.fields?.includes(field) ?? true;
     // A field that the profile names is required, so a source that lacks it is refused.
     const compare = profile.compare ? [...names.compare] : names.compare.filter(offersField);
     // A chargeback and its reversal cancel only if they are known for what they are.
     if (hasChargebacks(source) && ![...names.key, ...compare].includes('status')) compare.push('status');
-    const unchecked = listUnchecked(source, sources[side === 'ours' ? 'theirs' : 'ours'], names);
     const request = {
       names: { ...names, compare },
       side,
       date,
       timeZone: profile.timeZone ?? 'UTC',
-      unchecked,
+      unchecked: findUnchecked(source, side),
+      isMirrored,
     };
     return { source, request, hasCurrency: offersField('currency') };
   };

@@ -57,6 +57,14 @@ test.each([
   );
 });
 
+test('pushed records are in no doubt if both sides say that they failed', async () => {
+  const shop = await openShop(backend, { compare: [] });
+  await shop.push(DAY, 'ours', 'A,1.00,cancelled / B,2.00,void / C,3.00,expired / D,4.00,unpaid');
+  await shop.push(DAY, 'theirs', 'D,4.00,FAILED / A,1.00,FAILED');
+  await shop.push(DAY, 'theirs', 'B,2.00,FAILED / C,3.00,FAILED');
+  expect((await shop.run(DAY)).summary.verdict).toBe('green');
+});
+
 test('what a pushed record put in doubt goes when its side is emptied', async () => {
   const shop = await openShop(backend, { compare: [] });
   await shop.push(DAY, 'ours', 'A,1.00');

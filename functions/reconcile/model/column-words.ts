@@ -10,7 +10,7 @@ const STATUS_NAME = /status|state|(^|_)sts?($|_)|状态|statut|estado/;
 const WORDS: [Meaning, RegExp][] = [
   [
     'absent',
-    /cancel|fail|unpaid|not.?p(ay|aid)|void|expire|^pending$|(pending|wait).*pay|declin|denied|reject|abandon|取消|失败|未支付|未付|待支付|待付|关闭|超时/i,
+    /cancel|fail|unpaid|not.?p(ay|aid)|void|expire|^pending$|(pending|wait).*pay(?!.?out)|declin|denied|reject|abandon|取消|失败|未支付|未付|待支付|待付|关闭|超时/i,
   ],
   ['refunded', /^(refund(ed)?|已退款|退款(成功)?)$/i],
   [

@@ -18,8 +18,8 @@ export type StreamInput = Named & { size: number; open: () => AsyncIterable<Uint
 /** What is kept of the fields that pushed records are stored without. A batch of release 2.0.0 has neither. */
 export type PushedSigns = {
   clues?: Clue[] | undefined;
-  /** The first day of each month that has records, which is enough to show the long gaps between them. */
-  months?: string[] | undefined;
+  /** The last day with records in each month, which is enough to show the long gaps between them. */
+  days?: string[] | undefined;
 };
 
 /** Records that `encodePushedRecords` made. */

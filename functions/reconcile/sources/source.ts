@@ -14,6 +14,8 @@ export type ReadRequest = {
   timeZone: string;
   /** The columns of a plain table that may go uncompared, and are searched for clues. */
   unchecked?: string[];
+  /** Both sides may have clues, so each is to come with its `digest`. */
+  isMirrored?: boolean;
 };
 
 /** A sign that some rows are not what they were read as. `text` is what the column says in them. */
@@ -24,20 +26,27 @@ export type Clue = {
     | 'refund'
     | 'debit'
     | 'refundedAmount'
-    /** A status that no list of words knows. */
-    | 'otherStatus'
+    | 'refundTime'
+    | 'capturedAmount'
     /** Every amount has a mark such as DR beside it. */
     | 'debitMark'
     /** `text` is the row's day. */
     | 'farDay'
     /** `text` is the id of a payout. */
     | 'guessedSign'
-    /** These two are no signs themselves. They tell that a column calls some rows paid, and that amounts have signs. */
-    | 'paidStatus'
+    /** This is no sign itself. It tells that the amounts have signs. */
     | 'negative';
   column: string;
   text: string;
+  /** The 32-bit sum of a CRC-32 of each record that has this clue. Pushed batches store it, so it must not change. */
+  digest?: number | undefined;
 };
+
+/** Gives the digest of the records of all these clues, if each has one. */
+export const addDigests = (clues: Clue[]): number | undefined =>
+  clues.every(({ digest }) => digest !== undefined)
+    ? clues.reduce((total, { digest }) => (total + digest!) >>> 0, 0)
+    : undefined;
 
 /** What a source knows once it has been read to its end and has passed its own control totals. */
 export type ReadResult = {

@@ -23,6 +23,7 @@ describe('an unsigned refund or debit', () => {
     ['direction', 'in', 'out'],
     ['收/支', '收入', '支出'],
     ['业务类型', '交易', '退款'],
+    ['payment_type', 'card', 'refund'],
   ])('does not pay an order unnoticed: %s', async (column, incoming, outgoing) => {
     const theirs = withColumn(column, incoming, outgoing);
     const { field, setting } = await expectDoubt(ORDERS, theirs);
@@ -36,6 +37,9 @@ describe('an unsigned refund or debit', () => {
     const theirs = withColumn('type', 'payment', 'refund');
     await expectDoubt(withColumn('type', 'web', 'shop'), theirs, { compare: [] });
     await expectDoubt(ORDERS, theirs, { theirs: { where: { type: ['payment', 'refund'] } } });
+    // Our books may debit the bank's account with money that came in.
+    const debit = withColumn('type', 'credit', 'debit');
+    await expectDoubt(debit, debit, { compare: [] });
   });
 
   test('may be marked beside every amount', async () => {
@@ -64,6 +68,7 @@ describe('an unsigned refund or debit', () => {
       [signed, withColumn('type', 'payment', 'refund', '-20.00')],
       [signed, withColumn('type', 'debit', 'credit', '-20.00')],
       [ORDERS, withColumn('card_type', 'credit', 'debit')],
+      [ORDERS, withColumn('payment_type', 'credit', 'debit')],
       [ORDERS, withColumn('type', 'S', 'non-refundable')],
       [ORDERS, refunds, { theirs: { where: { Type: ['Refund'] } } }],
       [rows('SO1001,-10.00 / SO1002,-20.00'), refunds, { theirs: { negate: true } }],
@@ -83,6 +88,7 @@ describe('an unsigned refund or debit', () => {
     const compared = await comparison(ORDERS, withColumn('type', 'payment', 'refund'));
     const { files } = await report(compared, { language: 'zh' });
     expect(String(files['report.html'])).toContain('未比较收支方向');
+    expect(String(files['report.html'])).toContain('都算作了收款');
   });
 });
 
@@ -114,16 +120,68 @@ describe('a status that is not compared', () => {
     ['status', 'paid', 'authorized'],
     ['Result', 'TRADE_SUCCESS', 'TRADE_CLOSED'],
     ['success', 'true', 'false'],
+    ['livemode', 'true', 'false'],
+    ['test', 'false', 'true'],
     ['type', 'sale', 'void'],
+    ['交易状态', '交易成功', '交易关闭'],
+    ['订单状态', '已完成', '支付失败'],
+    ['当前状态', '已收钱', '等待买家付款'],
   ])('may be in other words: %s, %s and %s', async (column, paid, other) => {
     const theirs = withColumn(column, paid, other);
     const { setting } = await expectDoubt(ORDERS, theirs);
     expect(kindsByKey(await reconcile(ORDERS, theirs, setting))).toEqual(['SO1002 onlyOurs']);
     const values = { [column]: { [paid]: 'paid', [other]: 'paid' } };
-    expect(await verdictOf(ORDERS, theirs, { theirs: { values } })).toBe('green');
+    expect(await verdictOf(ORDERS, theirs, { compare: [], theirs: { values } })).toBe('green');
   });
 
-  test('is no sign if no row is called paid, if all are, or if "where" asks for it', async () => {
+  test.each([
+    ['completed', 'processing'],
+    ['paid', 'pending payout'],
+    ['settled', 'submitted_for_settlement'],
+    ['shipped', 'out for delivery'],
+    ['TRADE_SUCCESS', 'TRADE_FINISHED'],
+    ['支付成功', '待发货'],
+    ['已支付', '未退款'],
+  ])('is no sign in a word that says nothing against the payment: %s and %s', async (...statuses) => {
+    const theirs = withColumn('status', ...statuses);
+    expect(await verdictOf(ORDERS, theirs)).toBe('green');
+    expect(await verdictOf(withColumn('status', '3', '3'), theirs, { compare: [] })).toBe('green');
+  });
+
+  test.each([
+    ['status', 'paid', 'cancelled', '交易状态', '交易成功', '交易关闭'],
+    ['status', 'paid', 'refunded', 'status', 'OK', '已退款'],
+    ['type', 'sale', 'refund', 'type', 'Payment', 'Refund'],
+    ['refunded_amount', '0', '5', 'amount_refunded', '0.00', '5.00'],
+  ])('is no sign if we say the same of the same records: %s %s %s', async (...cells) => {
+    const [column, ordinary, other] = cells;
+    const run = (...ours) =>
+      verdictOf(withColumn(column, ...ours), withColumn(...cells.slice(3)), { compare: [] });
+    expect(await run(ordinary, other)).toBe('green');
+    expect(await run(other, ordinary)).toBe('amber');
+    expect(await run(ordinary, ordinary)).toBe('amber');
+  });
+
+  test('is held against ours in every range of a file, whatever the order of the rows', async () => {
+    const toFile = (keys, word, failed) =>
+      rows(keys.map((at) => `K${at},1,${failed(at) ? word : 'ok'}`).join('\n'), 'order_no,amount,status');
+    const keys = Array.from({ length: 3000 }, (_, at) => at);
+    const ours = toFile(keys, 'cancelled', (at) => at % 7 === 0);
+    const run = (failed) =>
+      verdictOf(ours, toFile(keys.toReversed(), 'FAILED', failed), { compare: [] }, { rangeBytes: 8192 });
+    expect([await run((at) => at % 7 === 0), await run((at) => at % 7 === 0 || at === 1)]).toEqual([
+      'green',
+      'amber',
+    ]);
+  });
+
+  test('is no sign in a row that moved no money', async () => {
+    expect(await verdictOf(rows('SO1001,10.00 / SO1002,0'), withColumn('status', 'paid', 'void', '0'))).toBe(
+      'green',
+    );
+  });
+
+  test('is no sign if it is a code or blank, or if "where" asks for it', async () => {
     for (const [theirs, profile] of [
       [withColumn('status', '3', '4')],
       [withColumn('state', 'CA', 'OK')],
@@ -144,8 +202,13 @@ describe('a status that is not compared', () => {
     expect(await verdictOf(ORDERS, bank, { theirs: { columns: { reference: 'Text' } } })).toBe(verdict);
   });
 
-  test('may say that a payment went back', async () => {
-    const theirs = withColumn('status', 'paid', 'refunded');
+  test.each([
+    ['status', 'refunded'],
+    ['订单状态', '已退款'],
+    ['当前状态', '已全额退款'],
+    ['退款状态', '退款成功'],
+  ])('may say that a payment went back: %s %s', async (column, refunded) => {
+    const theirs = withColumn(column, 'paid', refunded);
     const { setting } = await expectDoubt(ORDERS, theirs);
     expect(kindsByKey(await reconcile(ORDERS, theirs, setting))).toEqual(['SO1002 onlyTheirs']);
     expect(await verdictOf(`${ORDERS}SO1002,-20.00\n`, theirs, setting)).toBe('green');
@@ -179,6 +242,24 @@ describe('a column of refunded amounts', () => {
     expect(await verdictOf(ORDERS, withColumn('refunded', 'false', 'N'))).toBe('green');
   });
 
+  test('is noticed if both sides have it with other amounts, and "compare" leaves it out', async () => {
+    const [ours, theirs] = ['5.00', '15.00'].map((amount) => withColumn('refunded_amount', '0', amount));
+    expect(await verdictOf(ours, theirs, { compare: [] })).toBe('amber');
+  });
+
+  test.each([
+    ['2027-01-14 18:30:05', 'amber'],
+    ['1799951405', 'amber'],
+    ['2027-01-15 09:00:00', 'green'],
+    ['1970-01-01 08:00:00', 'green'],
+    ['0000-00-00 00:00:00', 'green'],
+    ['NULL', 'green'],
+  ])('may be the time of the refund: %s is %s', async (time, verdict) => {
+    const run = (profile) =>
+      verdictOf(ORDERS, withColumn('refunded_at', '', time), profile, { date: '2027-01-14' });
+    expect([await run(), await run({ theirs: { show: ['refunded_at'] } })]).toEqual([verdict, 'green']);
+  });
+
   test('is no sign if it is zero, is compared, or repeats what other records say', async () => {
     const table = withColumn('refunded_amount', '', '20.00');
     const withRefund = `${ORDERS}SO1002,-20.00\n`;
@@ -195,6 +276,15 @@ describe('a column of refunded amounts', () => {
   });
 });
 
+test('a captured amount is noticed where it is less than the amount', async () => {
+  const theirs = withColumn('amount_captured', '10.00', '15.00');
+  const { setting } = await expectDoubt(ORDERS, theirs);
+  expect(await verdictOf(ORDERS, theirs, setting)).toBe('green');
+  expect(await verdictOf(ORDERS, withColumn('amount_captured', '10', ''))).toBe('green');
+  const asAmount = { theirs: { columns: { amount: 'amount_captured' } } };
+  expect(kindsByKey(await reconcile(ORDERS, theirs, asAmount))).toEqual(['SO1002 mismatch']);
+});
+
 describe('a row with a mistyped year', () => {
   const profile = { ours: { time: 'at', expectAbsent: ['unpaid'] } };
   const run = (...others) => {
@@ -205,6 +295,23 @@ describe('a row with a mistyped year', () => {
   test.each(['2028-01-14', '2072-01-14', '2026-01-14', '2017-01-14'])('is named: %s', async (day) => {
     const { message } = await expectDoubt(...run('paid,2027-01-31', `paid,${day}`));
     expect(message).toContain(day);
+  });
+
+  test.each(['1970-01-01 08:00:00', '0000000000', '1969-12-31', '0001-01-01T00:00:00Z'])(
+    'may have a time that was never set: %s',
+    async (time) => {
+      expect((await expectDoubt(...run(`paid,${time}`))).message).toContain('stands for no time');
+      expect(await verdictOf(...run(`unpaid,${time}`))).toBe('green');
+      // Without "expectAbsent", only a word for paid shows that the time should be there.
+      const runPlainly = (status) => verdictOf(...run(`${status},${time}`).with(2, { ours: { time: 'at' } }));
+      expect([await runPlainly('paid'), await runPlainly('0')]).toEqual(['amber', 'green']);
+    },
+  );
+
+  test('is ordinary if it was refunded on the day of the run', async () => {
+    const ours = rows('A,1,refunded,2026-01-14,2027-01-14', 'order_no,amount,status,at,refunded_at');
+    const settings = { time: 'at', refundTime: 'refunded_at', refundedWhen: ['refunded'] };
+    expect(await verdictOf(ours, rows('A,-1'), { ours: settings }, { date: '2027-01-14' })).toBe('green');
   });
 
   test('is ordinary in a long export, or where no money moved', async () => {
@@ -224,6 +331,11 @@ describe("a provider's row that belongs to no order", () => {
   test('is named if it is an adjustment that takes money', async () => {
     const { message } = await expectDoubt(rows('A,10.00'), stripe('-500.00,other_adjustment'));
     expect(message).toMatch(/"other_adjustment".* take USD 500\.00/);
+  });
+
+  test('is named if its kind is unknown', async () => {
+    const { setting } = await expectDoubt(rows('A,10.00'), stripe('-500.00,clawback'));
+    expect(await verdictOf(rows('A,10.00'), stripe('-500.00,clawback'), setting)).toBe('green');
   });
 
   test('is only summed once the profile sets its kind apart, unless it belongs to an order', async () => {
@@ -248,6 +360,8 @@ describe("a provider's row that belongs to no order", () => {
     '-5.00,payout',
     '-5.00,topup_reversal',
     '-5.00,contribution',
+    '-5.00,financing_paydown',
+    '-5.00,payout_minimum_balance_hold',
   ])('is otherwise only summed: %s', async (row) =>
     expect(await verdictOf(rows('A,10.00'), stripe(row))).toBe('green'),
   );

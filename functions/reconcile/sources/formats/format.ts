@@ -76,6 +76,11 @@ export type Format = {
    * of any further kind is a record if it has an order number and moves money.
    */
   kindsApart?: RegExp;
+  /**
+   * The further kinds that are the merchant's own business, such as a loan. A row of any other kind that takes money
+   * under no order is in doubt. If a format cannot list these, only its adjustments are.
+   */
+  ordinaryKinds?: RegExp;
   /** The kinds that are records which moved no money, such as our unpaid orders. */
   absentKinds?: string[];
   /** A row that is blank in all of these only adds detail to the one above it, as a line item does. It is skipped. */

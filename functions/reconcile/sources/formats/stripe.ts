@@ -34,6 +34,8 @@ export const stripe: Format = {
     of: (category) => KINDS.get(category.toLowerCase()) ?? (category || undefined),
   },
   kindsApart: /^(fee|tax|network_cost|(payout|topup|transfer)(_reversal)?|\w+_reserved_funds)$/,
+  ordinaryKinds:
+    /^(advance|anticipation|climate|connect|contribution|currency_conversion|financing|issuing|platform_earning|unreconciled_customer_funds)|_(hold|release)$/,
   day: {
     columns: [
       ['created', 'created_utc'],

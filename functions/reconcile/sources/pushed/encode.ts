@@ -16,7 +16,8 @@ import type { Tally } from '../../model/totals.ts';
 import { encodeAsTexts } from '../batch/record-encoder.ts';
 import { badRow, quote } from '../faults.ts';
 import type { PushedSigns } from '../input.ts';
-import { mayHoldClues } from '../table/clues.ts';
+import { addDigests, type Clue } from '../source.ts';
+import { mayHoldClues } from '../table/clue-columns.ts';
 import { toCheckedCsvRow } from '../table/csv-row.ts';
 import { RecordReader } from '../table/record-reader.ts';
 import type { TableResult } from '../table/table-result.ts';
@@ -63,15 +64,23 @@ function listColumnsWithClues(objects: Record<string, string>[], settings: Sourc
   for (const object of objects) for (const name in object) names.add(name);
   return [...names]
     .map(normalizeName)
-    .filter((column) => mayHoldClues(column) || findFieldOfColumn(settings, column) === 'status');
+    .filter((column) => mayHoldClues(column, findFieldOfColumn(settings, column)));
+}
+
+/** The last clue that is kept stands for the records of those that are not. */
+function keepFewClues(ofKind: Clue[]): Clue[] {
+  const kept = ofKind
+    .slice(0, MAX_CLUES_OF_A_KIND)
+    .map((clue) => ({ ...clue, text: clue.text.slice(0, MAX_CLUE_CHARACTERS).toWellFormed() }));
+  if (ofKind.length > kept.length) kept.at(-1)!.digest = addDigests(ofKind.slice(kept.length - 1));
+  return kept;
 }
 
 function summarizeSigns({ clues, recordDays }: TableResult): PushedSigns {
-  const few = [...Map.groupBy(clues, ({ kind }) => kind).values()]
-    .flatMap((ofKind) => ofKind.slice(0, MAX_CLUES_OF_A_KIND))
-    .map((clue) => ({ ...clue, text: clue.text.slice(0, MAX_CLUE_CHARACTERS).toWellFormed() }));
-  const months = [...new Set(recordDays.map((day) => `${day.slice(0, 7)}-01`))].sort().slice(-MAX_MONTHS);
-  return { ...(few.length > 0 && { clues: few }), ...(months.length > 0 && { months }) };
+  const few = [...Map.groupBy(clues, ({ kind }) => kind).values()].flatMap(keepFewClues);
+  const lastDayByMonth = new Map(recordDays.toSorted().map((day) => [day.slice(0, 7), day]));
+  const days = [...lastDayByMonth.values()].slice(-MAX_MONTHS);
+  return { ...(few.length > 0 && { clues: few }), ...(days.length > 0 && { days }) };
 }
 
 /**
@@ -106,7 +115,7 @@ export function encodePushedRecords(
   const header = [...new Set([FILLER, ...[...fields, ...optional].map(toColumn), ...unchecked])];
 
   const layout = { dialect: DIALECT, header, title: '', start: 0, line: 1 };
-  const request = { names, side, date, timeZone: profile.timeZone ?? 'UTC', unchecked };
+  const request = { names, side, date, timeZone: profile.timeZone ?? 'UTC', unchecked, isMirrored: true };
   const reader = new RecordReader(layout, settings, request);
   const records: string[] = [];
   reader.scanner.write(Buffer.from(toCsv(objects, header, required.map(toColumn))), () => {

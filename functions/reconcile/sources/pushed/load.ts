@@ -39,7 +39,7 @@ function joinBatches(pushed: ManifestEntry, batches: string[]): { tally: Tally }
   return {
     tally: addTallies(own),
     clues: own.flatMap(({ clues = [] }) => clues),
-    months: [...new Set(own.flatMap(({ months = [] }) => months))],
+    days: [...new Set(own.flatMap(({ days = [] }) => days))],
   };
 }
 

@@ -10,7 +10,7 @@ import type { Source } from '../source.ts';
 
 /** Makes a source of pushed records, which have exactly the fields that their profile names. */
 export function createPushedSource(input: PushedInput, names: FieldNames, settings: SourceSettings): Source {
-  const { name, label, tally, records, clues, months = [], findPaired } = input;
+  const { name, label, tally, records, clues, days = [], findPaired } = input;
   const encoding = {
     source: label,
     keyParts: names.key.length,
@@ -32,7 +32,7 @@ export function createPushedSource(input: PushedInput, names: FieldNames, settin
       const tallies = [
         { ...(name && { name }), label, format: 'pushed', ...tally, control: 'none' as const },
       ];
-      return { tallies, recordDays: months, statementDays: [], clues };
+      return { tallies, recordDays: days, statementDays: [], clues };
     },
 
     async findRepeats(left) {

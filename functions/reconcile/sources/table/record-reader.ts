@@ -75,7 +75,7 @@ export class RecordReader {
     this.selector = new RecordSelector(columns, amount, request);
     this.amount = this.selector.amount();
     if (names.amount && request.unchecked)
-      this.clueFinder = new ClueFinder(columns, layout.header, this.selector, this.amount, request);
+      this.clueFinder = new ClueFinder(columns, layout.header, this.selector, request);
 
     const createColumn = (field: string): Column<Values> => {
       if (field === names.amount) return this.amount;
@@ -96,7 +96,7 @@ export class RecordReader {
     this.totalRows?.dropTotals();
     this.selectRecords();
     const batch = this.toBatch();
-    this.clueFinder?.search();
+    this.clueFinder?.search(batch);
     this.records += batch.count;
     if (this.totals) batch.amount.sumInto(this.totals, batch.count, this.currency(), batch.absent);
     return batch;

@@ -1,9 +1,10 @@
+import { findMeaningOfWord, looksDelivered } from '../../model/column-words.ts';
 import { normalizeName } from '../../model/settings.ts';
 import { Amounts } from '../batch/amounts.ts';
 import { BATCH_RECORDS, type Cells, type CodedCells, valueAt } from '../batch/cells.ts';
 import { FAILED_REFUND } from '../formats/format.ts';
 import type { Clue, ReadRequest } from '../source.ts';
-import { mayHaveWrongYear } from '../stray-days.ts';
+import { mayHaveWrongYear, meansNoDay } from '../stray-days.ts';
 import { createDayColumn } from './day-column.ts';
 import { Dictionary, translateColumn } from './dictionary.ts';
 import { type FieldColumns, listSpellings } from './field-columns.ts';
@@ -34,6 +35,8 @@ export class RecordSelector {
   private readonly refundDay: Column<CodedCells> | undefined;
   /** What each row's status means here: `absent`, `refunded` or nothing. */
   private readonly meaning: Column<CodedCells> | undefined;
+  /** Says `paid` for a status that is a word for that. Few tables need it. */
+  private paidWord: Column<CodedCells> | undefined;
   private readonly reversals: Reversal[];
   /** For each selected record: 0 for the row's own, or else 1 more than its index in `reversals`. */
   private readonly reversalNumbers = new Int32Array(BATCH_RECORDS);
@@ -119,6 +122,20 @@ export class RecordSelector {
     return this.meaning !== undefined && valueAt(this.meaning(), row) === 'refunded';
   }
 
+  /** A table may write 1970-01-01 or 9999-12-31 as the time of a payment that has not happened. */
+  private mayBePaid(row: number, day: string): boolean {
+    const { meaning, columns } = this;
+    if (meaning && valueAt(meaning(), row) === 'absent') return false;
+    if (!meansNoDay(day) || columns.settings.expectAbsent?.length) return true;
+    if (!this.paidWord && !columns.has('status')) return true;
+    // The profile does not say which statuses are unpaid, so only a word for paid shows that a time is missing.
+    this.paidWord ??= translateColumn(this.rows, columns.raw('status'), (text) => {
+      const status = columns.translate('status', text);
+      return findMeaningOfWord(status) === 'paid' || looksDelivered(status) ? 'paid' : '';
+    });
+    return valueAt(this.paidWord(), row) === 'paid';
+  }
+
   private noteFarDays(days: CodedCells, column: string, counts: (row: number) => boolean): void {
     const isNew = days.values.map((day) => mayHaveWrongYear(day, this.date!) && !this.farDays.has(day));
     if (!isNew.includes(true)) return;
@@ -135,11 +152,16 @@ export class RecordSelector {
     const refundDay = this.refundDay?.();
     for (const day of [...(paymentDay?.values ?? []), ...(refundDay?.values ?? [])])
       if (day) this.days.add(day);
-    // A table may write 9999-12-31 as the time of a payment or a refund that has not happened.
-    const { meaning } = this;
     const { time, refundTime } = this.columns.settings;
+    // An export of a day has the old payments that were refunded on it.
+    const isRefundedToday = (row: number): boolean =>
+      refundDay !== undefined && valueAt(refundDay, row) === date;
     if (paymentDay)
-      this.noteFarDays(paymentDay, time!, (row) => !meaning || valueAt(meaning(), row) !== 'absent');
+      this.noteFarDays(
+        paymentDay,
+        time!,
+        (row) => this.mayBePaid(row, valueAt(paymentDay, row)) && !isRefundedToday(row),
+      );
     if (refundDay)
       this.noteFarDays(refundDay, refundTime!, (row) => reversals.some((one) => one.isInRow(row)));
 
