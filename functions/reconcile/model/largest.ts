@@ -22,8 +22,11 @@ export class Largest<Item> {
   /** Tells whether the item may still turn out to be one of the largest. */
   add(item: Item, { amount, currency }: Money): boolean {
     this.count++;
-    if (!this.byCurrency.has(currency)) this.byCurrency.set(currency, { ranked: [], smallestKept: -1n });
-    const list = this.byCurrency.get(currency)!;
+    let list = this.byCurrency.get(currency);
+    if (!list) {
+      list = { ranked: [], smallestKept: -1n };
+      this.byCurrency.set(currency, list);
+    }
     if (amount <= list.smallestKept) return false;
     list.ranked.push({ item, amount });
     if (list.ranked.length < 2 * this.limit) return true;

@@ -95,6 +95,19 @@ class KeySorter {
   }
 }
 
+/** Gives each record its place among the sorted ones, and returns the position of each. */
+function layOut({ starts, lines }: EncodedRecords, sorted: EncodedRecords, sorter: KeySorter): Uint32Array {
+  const targets = new Uint32Array(lines.length);
+  for (let entry = 0, end = 0; entry < lines.length; entry++) {
+    const index = sorter.indexAt(entry);
+    targets[index] = end;
+    sorted.starts[entry] = end;
+    sorted.lines[entry] = lines[index]!;
+    end += starts[index + 1]! - starts[index]!;
+  }
+  return targets;
+}
+
 /** Copies each record to its position. Reading in order and writing at random waits less for memory than the reverse. */
 function scatter(records: EncodedRecords, sorted: EncodedRecords, targets: Uint32Array): void {
   const { starts } = records;
@@ -111,17 +124,10 @@ function scatter(records: EncodedRecords, sorted: EncodedRecords, targets: Uint3
 
 /** Copies records into shared memory, in order of key. Those of one key keep their order. */
 export function presort(records: EncodedRecords): EncodedRecords {
-  const { encoding, bytes, starts, lines } = records;
+  const { encoding, bytes, lines } = records;
   const sorter = new KeySorter(records);
   if (lines.length > 1) sorter.sort(0, lines.length, 0);
   const sorted = allocateRecords(encoding, lines.length, bytes.length, true);
-  const targets = new Uint32Array(lines.length);
-  for (let entry = 0, end = 0; entry < lines.length; entry++) {
-    const index = sorter.indexAt(entry);
-    sorted.starts[entry] = targets[index] = end;
-    sorted.lines[entry] = lines[index]!;
-    end += starts[index + 1]! - starts[index]!;
-  }
-  scatter(records, sorted, targets);
+  scatter(records, sorted, layOut(records, sorted, sorter));
   return sorted;
 }

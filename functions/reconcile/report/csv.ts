@@ -41,7 +41,7 @@ export function toText(cell: Cell): string {
   return figureBytes.toString('latin1', 0, writeFigure(figureBytes, 0, cell.units, cell.decimals));
 }
 
-const PIECE_BYTES = 256 * 1024;
+const PIECE_BYTES = 48 * 1024;
 /** Node's own encoder is slow to start, and is quicker only for a string longer than this. */
 const SHORT_CHARACTERS = 24;
 
