@@ -142,6 +142,7 @@ describe('a status that is not compared', () => {
     ['TRADE_SUCCESS', 'TRADE_FINISHED'],
     ['支付成功', '待发货'],
     ['已支付', '未退款'],
+    ['订单处理中', '待收货 已付款'],
   ])('is no sign in a word that says nothing against the payment: %s and %s', async (...statuses) => {
     const theirs = withColumn('status', ...statuses);
     expect(await verdictOf(ORDERS, theirs)).toBe('green');
@@ -173,6 +174,14 @@ describe('a status that is not compared', () => {
       'green',
       'amber',
     ]);
+  });
+
+  test("is no sign in an order's stage, unless that is all that says whether it was paid", async () => {
+    const run = (...cells) => verdictOf(ORDERS, withColumn(...cells), { compare: [] });
+    expect(await run('order_status', 'closed', 'on hold')).toBe('green');
+    expect(await run('status,payment_status', 'shipped,paid', 'pending,paid')).toBe('green');
+    expect(await run('status,payment_status', 'shipped,paid', 'shipped,pending')).toBe('amber');
+    expect(await run('status,payment_status', 'shipped,1', 'failed,2')).toBe('amber');
   });
 
   test('is no sign in a row that moved no money', async () => {
@@ -307,6 +316,15 @@ describe('a row with a mistyped year', () => {
       expect([await runPlainly('paid'), await runPlainly('0')]).toEqual(['amber', 'green']);
     },
   );
+
+  test.each([
+    ['pay_status', 'green'],
+    ['note', 'amber'],
+  ])('with no time and a code in %j is %s', async (column, verdict) => {
+    const ours = rows('A,1,1,2027-01-14 / B,1,0,1970-01-01', `order_no,amount,${column},at`);
+    const profile = { compare: [], ours: { time: 'at' } };
+    expect(await verdictOf(ours, rows('A,1'), profile, { date: '2027-01-14' })).toBe(verdict);
+  });
 
   test('is ordinary if it was refunded on the day of the run', async () => {
     const ours = rows('A,1,refunded,2026-01-14,2027-01-14', 'order_no,amount,status,at,refunded_at');

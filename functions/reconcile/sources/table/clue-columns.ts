@@ -9,7 +9,7 @@ export type Words = [kind: Clue['kind'], pattern: Pick<RegExp, 'test'>][];
 
 /** Besides the words for a payment that failed, these say that its money has not come, or not yet. */
 const NOT_SETTLED =
-  /^(authori[sz]ed|uncaptured|incomplete|blocked|(wc-)?(on[ _-]hold|pending)|(trade_)?closed|(pay)?error|userpaying|revoked|requires_\w+)$|[待未].*(付款|支付)|支付中|处理中|撤销|作废|过期|拒绝|失敗|關閉/i;
+  /^(authori[sz]ed|uncaptured|incomplete|blocked|(wc-)?(on[ _-]hold|pending)|(trade_)?closed|(pay)?error|userpaying|revoked|requires_\w+)$|^(交易|支付)?处理中$|[待未](买家|用户|完成)?(付款|支付)|支付中|撤销|作废|过期|拒绝|失敗|關閉/i;
 const REFUND =
   /^((partial(ly)?|full)[ _-]|wc-)?(refund(ed)?|charged?[ _-]?back|disputed?|revers(al|ed)|return(ed)?|credit[ _-]note)$|^(已|部分|全额|转入|交易)*(退款|冲正)(成功|完成|中)?([(（].*)?$/i;
 const DEBIT = /^(debit|dbit|dr|withdrawal|out(going)?|借方?|支出)$/i;
@@ -22,11 +22,18 @@ const STATUS_WORDS: Words = [
   ['refundedStatus', REFUND],
 ];
 
+/** An order may be pending, on hold or closed after it was paid. */
+const ORDER_STAGE = /^(wc-)?(pending|on[ _-]hold|closed|处理中)$/i;
+const ORDER_STATUS_WORDS: Words = [
+  ['failed', { test: (text) => saysUnpaid(text) && !ORDER_STAGE.test(text) }],
+  ['refundedStatus', REFUND],
+];
+const STATUS_NAME = /^((transaction|txn|trade)_?)?(status|state|result|outcome)$|^(交易|当前)?(状态|结果)$/;
+const ORDER_STATUS_NAME = /^(order_?stat(us|e)|订单状态)$/;
+const PAYMENT_STATUS_NAME =
+  /^((pay(ment)?|financial)_?(status|state|result|outcome)|(支付|付款|收款)(状态|结果))$/;
+
 const WORDS_BY_NAME: [name: RegExp, words: Words][] = [
-  [
-    /^((pay(ment)?|transaction|txn|trade|order|financial)_?)?(status|state|result|outcome)$|^(交易|支付|付款|收款|订单|当前)?(状态|结果)$/,
-    STATUS_WORDS,
-  ],
   [/^(refund_?status|退款状态)$/, [['refundedStatus', REFUND]]],
   [
     /^(is_?)?(paid|success(ful)?|succeeded|captured|live_?mode)$|^是否(支付|付款|成功)$/,
@@ -61,8 +68,14 @@ export const REFUND_TIME_NAME =
 export const CAPTURED_AMOUNT_NAME = /^(amount_?captured|captured_?amount)$/;
 
 /** Lists the words to look for in a column. `field` is what the profile reads it as. */
-export const listWords = (column: string, field: string): Words =>
-  field === 'status' ? STATUS_WORDS : (WORDS_BY_NAME.find(([name]) => name.test(column))?.[1] ?? []);
+export function listWords(column: string, field: string, header: string[] = []): Words {
+  if (PAYMENT_STATUS_NAME.test(column)) return STATUS_WORDS;
+  if (ORDER_STATUS_NAME.test(column)) return ORDER_STATUS_WORDS;
+  // Beside the status of the payment, any other is the order's.
+  if (field === 'status' || STATUS_NAME.test(column))
+    return header.some((name) => PAYMENT_STATUS_NAME.test(name)) ? ORDER_STATUS_WORDS : STATUS_WORDS;
+  return WORDS_BY_NAME.find(([name]) => name.test(column))?.[1] ?? [];
+}
 
 export const mayHoldClues = (column: string, field: string): boolean =>
   listWords(column, field).length > 0 ||

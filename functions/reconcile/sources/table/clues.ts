@@ -63,11 +63,11 @@ export class ClueFinder {
   private readonly searches: Search[] = [];
   private readonly clues = new Map<string, Clue>();
 
-  constructor(columns: FieldColumns, header: string[], selector: RecordSelector, request: ReadRequest) {
+  constructor(columns: FieldColumns, selector: RecordSelector, request: ReadRequest) {
     this.columns = columns;
     this.selector = selector;
     this.request = request;
-    for (const [at, column] of header.entries()) {
+    for (const [at, column] of columns.header.entries()) {
       const search = request.unchecked?.includes(column) && this.createSearch(column, at);
       if (search) this.searches.push(search);
     }
@@ -102,10 +102,10 @@ export class ClueFinder {
   }
 
   private createSearch(column: string, at: number): Search | undefined {
-    const { rows, settings } = this.columns;
+    const { rows, settings, header } = this.columns;
     const { side, isMirrored } = this.request;
     const field = findFieldOfColumn(settings, column);
-    const words = listWords(column, field).filter(([kind]) =>
+    const words = listWords(column, field, header).filter(([kind]) =>
       kind === 'refundedStatus' ? field !== 'direction' : kind === 'failed' || !this.hasDirection,
     );
     // Our own words are no sign. They can only confirm theirs.

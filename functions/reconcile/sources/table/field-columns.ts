@@ -34,7 +34,7 @@ export class FieldColumns {
   readonly format: Format | undefined;
   /** The kind of each row of a statement. */
   readonly kinds: Column<CodedCells>;
-  private readonly header: string[];
+  readonly header: string[];
   private readonly amountField: string;
   private readonly keyField: string | undefined;
   readonly amountReader: AmountReader;

@@ -74,8 +74,7 @@ export class RecordReader {
     if (settings.where || settings.except) this.filter = new RowFilter(columns, this.totals && amount);
     this.selector = new RecordSelector(columns, amount, request);
     this.amount = this.selector.amount();
-    if (names.amount && request.unchecked)
-      this.clueFinder = new ClueFinder(columns, layout.header, this.selector, request);
+    if (names.amount && request.unchecked) this.clueFinder = new ClueFinder(columns, this.selector, request);
 
     const createColumn = (field: string): Column<Values> => {
       if (field === names.amount) return this.amount;

@@ -1,4 +1,4 @@
-import { findMeaningOfWord, looksDelivered } from '../../model/column-words.ts';
+import { findMeaningOfWord, looksDelivered, looksLikeStatus } from '../../model/column-words.ts';
 import { normalizeName } from '../../model/settings.ts';
 import { Amounts } from '../batch/amounts.ts';
 import { BATCH_RECORDS, type Cells, type CodedCells, valueAt } from '../batch/cells.ts';
@@ -18,6 +18,20 @@ type Reversal = {
   isInRow(row: number): boolean;
 };
 
+/** Makes the test for a row that a status column calls paid. In a table without one, any row may be paid. */
+function createPaidTest(columns: FieldColumns): (row: number) => boolean {
+  const names = columns.has('status')
+    ? ['status']
+    : columns.header.filter((name) => looksLikeStatus(name, []));
+  const words = names.map((name) =>
+    translateColumn(columns.rows, columns.raw(name), (text) => {
+      const status = columns.translate(name, text);
+      return findMeaningOfWord(status) === 'paid' || looksDelivered(status) ? 'paid' : '';
+    }),
+  );
+  return (row) => words.length === 0 || words.some((word) => valueAt(word(), row) === 'paid');
+}
+
 /** Decides which records each row gives: none if it is of another day, and more than one if it was paid back. */
 export class RecordSelector {
   /** 1 for each selected record that moved no money. */
@@ -35,8 +49,8 @@ export class RecordSelector {
   private readonly refundDay: Column<CodedCells> | undefined;
   /** What each row's status means here: `absent`, `refunded` or nothing. */
   private readonly meaning: Column<CodedCells> | undefined;
-  /** Says `paid` for a status that is a word for that. Few tables need it. */
-  private paidWord: Column<CodedCells> | undefined;
+  /** Few tables need it, so it is made on first use. */
+  private isCalledPaid: ((row: number) => boolean) | undefined;
   private readonly reversals: Reversal[];
   /** For each selected record: 0 for the row's own, or else 1 more than its index in `reversals`. */
   private readonly reversalNumbers = new Int32Array(BATCH_RECORDS);
@@ -127,13 +141,9 @@ export class RecordSelector {
     const { meaning, columns } = this;
     if (meaning && valueAt(meaning(), row) === 'absent') return false;
     if (!meansNoDay(day) || columns.settings.expectAbsent?.length) return true;
-    if (!this.paidWord && !columns.has('status')) return true;
     // The profile does not say which statuses are unpaid, so only a word for paid shows that a time is missing.
-    this.paidWord ??= translateColumn(this.rows, columns.raw('status'), (text) => {
-      const status = columns.translate('status', text);
-      return findMeaningOfWord(status) === 'paid' || looksDelivered(status) ? 'paid' : '';
-    });
-    return valueAt(this.paidWord(), row) === 'paid';
+    this.isCalledPaid ??= createPaidTest(columns);
+    return this.isCalledPaid(row);
   }
 
   private noteFarDays(days: CodedCells, column: string, counts: (row: number) => boolean): void {
