@@ -73,5 +73,5 @@ export const NOT_ERASED: Record<string, string> = {
   watch:
     'It holds copies of your own keys. The snapshot stays until your key changes, and the log until retainBytes pushes it out or the watch is deleted.',
   reconcile:
-    'Its inputs, reports, differences and decisions are financial records. They are kept, with whatever ids your files had. People who sign in to the console are removed there.',
+    'Its inputs, reports, differences, bank transfers and decisions are financial records. They are kept, with whatever ids your files had. People who sign in to the console are removed there.',
 };
