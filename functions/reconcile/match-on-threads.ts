@@ -15,22 +15,43 @@ import type { Threads } from './threads/threads.ts';
 import type { Work } from './threads/worker-thread.ts';
 
 // On a day when much differs, each thread takes one range of keys after another. It matches their records, adds up the
-// differences and writes their rows, so a record is decoded once and its object is gone before it must be moved.
+// differences and writes their CSV rows. So the objects of a range are short-lived, which is cheap for the garbage collector.
 
 const RANGE_RECORDS = 6000;
-/** Rows are written ahead only if they fit the memory that a run sets aside for each record. */
-const MAX_AVERAGE_RECORD_BYTES = 300;
+/** The rows wait in memory until the report is written. This much fits in what a run sets aside for each record. */
+const CSV_BYTES_PER_RECORD = 300;
 
-/** Our blocks come first. */
-type Input = { blocks: EncodedRecords[]; ourBlocks: number; settings: MatchSettings; writesRows: boolean };
+/** The first `ourBlocks` of the blocks are ours, and the rest are theirs. */
+type Input = { blocks: EncodedRecords[]; ourBlocks: number; settings: MatchSettings };
 
 type MatchedRange = {
   equal: number;
   matches: Int32Array;
   differences: Int32Array;
   totals: DifferenceTotals;
-  csvRows: NonNullable<Comparison['csvRows']>;
+  /** Missing if they would take too much memory. */
+  csvRows: Comparison['csvRows'];
 };
+
+/** Writes one thread's rows ahead of the report, and gives up for good once they are too large for its records. */
+class RowWriter {
+  private freeBytes = 0;
+
+  makeRoomFor(records: number): void {
+    if (this.freeBytes >= 0) this.freeBytes += CSV_BYTES_PER_RECORD * records;
+  }
+
+  write(sheet: Sheet): Uint8Array[] | undefined {
+    if (this.freeBytes < 0) return undefined;
+    const pieces = [];
+    for (const piece of writeCsvRows(sheet)) {
+      this.freeBytes -= piece.length;
+      if (this.freeBytes < 0) return undefined;
+      pieces.push(piece);
+    }
+    return pieces;
+  }
+}
 
 function decodeRange(
   store: RecordStore,
@@ -46,30 +67,40 @@ function decodeRange(
 
 export const matchKeyRange: Work<Input, KeyRange, MatchedRange> = {
   name: 'matchKeyRange',
-  start({ blocks, ourBlocks, settings, writesRows }) {
+  start({ blocks, ourBlocks, settings }) {
     const store = new RecordStore(blocks);
     const largest = new Largest<number>(MAX_ON_PAGE);
     const measure = measureByRecords(settings);
-    const write = (sheet: Sheet): Uint8Array[] => (writesRows ? [...writeCsvRows(sheet)] : []);
+    const rowWriter = new RowWriter();
     return (keys) => {
       const ours = decodeRange(store, keys, 0, ourBlocks);
       const theirs = decodeRange(store, keys, ourBlocks, blocks.length);
       const { equal, matches, differences } = matchRecords({ ours, theirs }, settings);
+      rowWriter.makeRoomFor(ours.length + theirs.length);
+      const differenceRows = rowWriter.write(buildDifferenceSheet(differences, settings));
+      const settledRows = rowWriter.write(buildMatchSheet(matches, settings));
       return {
         equal,
         matches: packMatches(matches, store),
         differences: packDifferences(differences, store),
         totals: addUpDifferences(differences, measure, largest),
-        csvRows: {
-          differences: write(buildDifferenceSheet(differences, settings)),
-          settled: write(buildMatchSheet(matches, settings)),
-        },
+        csvRows: differenceRows && settledRows && { differences: differenceRows, settled: settledRows },
       };
     };
   },
 };
 
-/** Gives what `matchRecords` does, with the differences packed. */
+/** If any range has no rows, the report writes them all. */
+function joinCsvRows(ranges: MatchedRange[]): Comparison['csvRows'] {
+  const parts = ranges.flatMap(({ csvRows }) => csvRows ?? []);
+  if (parts.length < ranges.length) return undefined;
+  return {
+    differences: parts.flatMap(({ differences }) => differences),
+    settled: parts.flatMap(({ settled }) => settled),
+  };
+}
+
+/** Gives the same result as `matchRecords`, with the differences packed. */
 export async function matchOnThreads(
   { ours, theirs }: Sides<EncodedRecords[]>,
   settings: MatchSettings,
@@ -78,8 +109,7 @@ export async function matchOnThreads(
 ): Promise<Pick<Comparison, 'equal' | 'matches' | 'differences' | 'csvRows'>> {
   const blocks = [...ours, ...theirs];
   const store = new RecordStore(blocks);
-  const writesRows = sum(blocks.map(({ bytes }) => bytes.length)) <= MAX_AVERAGE_RECORD_BYTES * store.count;
-  const input = { blocks, ourBlocks: ours.length, settings, writesRows };
+  const input = { blocks, ourBlocks: ours.length, settings };
   const ranges = await threads.map(matchKeyRange, input, splitByKey(store, rangeRecords));
   return {
     equal: sum(ranges.map(({ equal }) => equal)),
@@ -92,11 +122,6 @@ export async function matchOnThreads(
       store,
       joinTotals(ranges.map(({ totals }) => totals)),
     ),
-    ...(writesRows && {
-      csvRows: {
-        differences: ranges.flatMap(({ csvRows }) => csvRows.differences),
-        settled: ranges.flatMap(({ csvRows }) => csvRows.settled),
-      },
-    }),
+    csvRows: joinCsvRows(ranges),
   };
 }

@@ -98,6 +98,20 @@ test('rows too wide to be written ahead are written with the report', async () =
   expect((await reconcileBothWays(side(1), side(2))).listed).toHaveLength(50);
 });
 
+test('rows are not held in memory if they are far larger than their records', async () => {
+  // Each row names every field that differs.
+  const fields = Array.from({ length: 40 }, (_, at) => `customer_shipping_address_line_${at}`);
+  const side = (amount, value) =>
+    rows(
+      lines(50, (at) => `K${at},${amount},${fields.map(() => (at < 25 ? 0 : value))}`),
+      `order_no,amount,${fields}`,
+    );
+  const compareWith = (theirs) => comparison(side(1, 0), theirs, {}, { rangeRecords: 10 });
+  expect((await compareWith(side(2, 0))).csvRows).toBeDefined();
+  expect((await compareWith(side(2, 1))).csvRows).toBeUndefined();
+  expect((await reconcileBothWays(side(1, 0), side(2, 1))).listed).toHaveLength(50);
+});
+
 test('what the ranges count adds up: fees, rows apart, rows left out and other days', async () => {
   const typeOf = (at) => (at % 7 === 0 ? 'payout' : at > 1500 && at % 11 === 0 ? 'fee' : 'charge');
   const payments = Array.from({ length: 2000 }, (_, at) => ({
