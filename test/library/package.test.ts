@@ -47,6 +47,20 @@ test.each([
   });
 });
 
+test('a CommonJS bundle, which cannot find the worker, reconciles large files on one thread', async () => {
+  const contents = `
+    import { reconcile } from 'tallyset/reconcile';
+    const side = (amount) => [{ content: 'order_no,amount\\nA,' + amount + '\\n'.repeat(3e6) }];
+    reconcile({ ours: side(1), theirs: side(2) }).then(({ differences }) => console.log(String(differences.mismatch)));`;
+  const outfile = join(cwd, 'reconcile.cjs');
+  const options = { bundle: true, platform: 'node', format: 'cjs', logLevel: 'error' };
+  await build({ ...options, stdin: { contents, resolveDir: cwd }, outfile });
+  expect(await execute(process.execPath, [outfile], { env: {} })).toMatchObject({
+    stdout: '1\n',
+    stderr: '',
+  });
+});
+
 test('the built client sends a write to Upstash once, even when its reply is lost', async ({
   onTestFinished,
 }) => {

@@ -27,10 +27,20 @@ export type TaskOptions = {
   isUrgent?: boolean;
 };
 
-/** The main thread hands out parts only between its own, so a worker needs some in reserve. */
+/** The main thread cannot hand out a part while it works on one, so each worker is given several at a time. */
 const PARTS_PER_WORKER = 3;
 
 type Task = TaskOptions & { start(reader: Reader): Promise<void> };
+
+function startWorkers(count: number): WorkerThread[] {
+  const workers = [];
+  try {
+    while (workers.length < count) workers.push(new WorkerThread());
+  } catch {
+    // Node may forbid threads, and a user's CommonJS bundle has no URL for the worker's file. The main thread can do it all.
+  }
+  return workers;
+}
 
 /** Gives each task to the next thread that is free. The main thread works too, and need not wait for the others to start. */
 export class Threads {
@@ -46,7 +56,7 @@ export class Threads {
   private readonly others: Task[] = [];
 
   constructor(count: number) {
-    this.workers = Array.from({ length: count - 1 }, () => new WorkerThread());
+    this.workers = startWorkers(count - 1);
     this.started = Promise.all(
       this.workers.map(async (worker) => {
         await worker.started;
@@ -86,7 +96,10 @@ export class Threads {
       ),
       // The pause lets through the workers' messages.
       takeParts((part) => setImmediate(doHere(part))),
-    ]);
+    ]).finally(() => {
+      // After a failure, no thread starts another part.
+      next = parts.length;
+    });
     return results;
   }
 
