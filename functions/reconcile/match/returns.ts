@@ -54,28 +54,43 @@ function isSoonAfter({ bank, currency }: BankLine, received: Candidate, days: nu
   return passed >= 0 && passed <= days && !currenciesConflict(received.currency, currency);
 }
 
+const CHINESE = /\p{sc=Han}/u;
+
 /** Banks shorten names and change their order, so one word in common is enough. Chinese has no spaces between words. */
-function namesPayer(debit: BankLine, payer = ''): boolean {
-  const words = listOwnWords(debit);
-  return listTellingWords(payer).some((name) =>
-    /\p{sc=Han}/u.test(name) ? words.join().includes(name) : words.includes(name),
+const namesPayer = (words: string[], payerWords: string[]): boolean =>
+  payerWords.some((name) =>
+    words.some((word) => word === name || (word.includes(name) && CHINESE.test(name))),
   );
-}
 
-/** A return goes to the payer, or says nothing that the transfer did not. */
-function mayGoBack(debit: BankLine, { key, payer }: Transfer): boolean {
-  const ofTransfer = listTellingWords(key);
-  return namesPayer(debit, payer) || listOwnWords(debit).every((word) => ofTransfer.includes(word));
-}
-
-/** A shop gets transfers of nearly any amount, so only the exact one counts. */
+/**
+ * A shop gets transfers of nearly any amount, so only the exact one counts. Even then, a return goes to the payer, or says
+ * nothing that the transfer did not.
+ */
 export function searchTransfers(transfers: Transfer[]): ReturnSearch {
   const byAmount = Map.groupBy(transfers, ({ amount }) => parseDecimal(amount));
-  const search = (debit: BankLine): Candidate[] =>
-    (byAmount.get(-debit.amount) ?? [])
-      .filter((transfer) => isSoonAfter(debit, transfer, RETURN_DAYS) && mayGoBack(debit, transfer))
-      .map(({ payer: _payer, ...candidate }) => candidate);
-  return (debits) => new Map(debits.map((debit) => [debit, search(debit)]));
+  function search(amount: Amount, debits: BankLine[]): [BankLine, Candidate[]][] {
+    const received = (byAmount.get(amount) ?? []).map(({ payer = '', ...transfer }) => ({
+      transfer,
+      payerWords: listTellingWords(payer),
+      textWords: listTellingWords(transfer.key),
+    }));
+    if (received.length === 0) return [];
+    return debits.map((debit) => {
+      const words = listOwnWords(debit);
+      const alike = received.filter(
+        ({ payerWords, textWords }) =>
+          namesPayer(words, payerWords) || words.every((word) => textWords.includes(word)),
+      );
+      return [
+        debit,
+        alike.map(({ transfer }) => transfer).filter((one) => isSoonAfter(debit, one, RETURN_DAYS)),
+      ];
+    });
+  }
+  return (debits) =>
+    new Map(
+      [...Map.groupBy(debits, ({ amount }) => -amount)].flatMap(([amount, alike]) => search(amount, alike)),
+    );
 }
 
 /** A bank's charge for a return is a small, round figure. */
@@ -132,14 +147,16 @@ export function matchReturnedOrders(
   const matches = new Map<MoneyRecord, Match>();
   for (const [debit, [order]] of debits) {
     const orders = ordersByAmount.get(-debit.amount) ?? [];
+    if (orders.length !== 1 || orders[0] !== order) continue;
     const credits = (linesByAmount.get(-debit.amount) ?? []).filter(
       (credit) =>
         isSoonAfter(debit, toTransfer(credit), RETURN_DAYS) &&
         !currenciesConflict(order!.currency, credit.currency) &&
-        (!debit.bank.party || !credit.bank.party || namesPayer(debit, credit.bank.party)),
+        (!debit.bank.party ||
+          !credit.bank.party ||
+          namesPayer(listOwnWords(debit), listTellingWords(credit.bank.party))),
     );
-    if (orders.length === 1 && orders[0] === order && credits.length === 1)
-      matches.set(order!, { rule: 'amountAndDate', ours: orders, theirs: credits });
+    if (credits.length === 1) matches.set(order!, { rule: 'amountAndDate', ours: orders, theirs: credits });
   }
   return [...matches.values()];
 }
