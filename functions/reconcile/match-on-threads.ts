@@ -1,5 +1,5 @@
 import { sum } from '../../shared/lists.ts';
-import type { Comparison, MatchSettings } from './match/comparison.ts';
+import type { Comparison, MatchResult, MatchSettings } from './match/comparison.ts';
 import { type KeyRange, splitByKey } from './match/key-ranges.ts';
 import { matchRecords } from './match/match.ts';
 import { PackedDifferences, packDifferences, packMatches, unpackMatches } from './match/packed.ts';
@@ -106,7 +106,7 @@ export async function matchOnThreads(
   settings: MatchSettings,
   threads: Threads,
   rangeRecords = RANGE_RECORDS,
-): Promise<Pick<Comparison, 'equal' | 'matches' | 'differences' | 'csvRows'>> {
+): Promise<MatchResult> {
   const blocks = [...ours, ...theirs];
   const store = new RecordStore(blocks);
   const input = { blocks, ourBlocks: ours.length, settings };

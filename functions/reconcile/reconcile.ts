@@ -1,7 +1,7 @@
 import { Fault } from '../../shared/fault.ts';
 import { sum } from '../../shared/lists.ts';
 import { addBankLines } from './match/bank.ts';
-import type { Comparison, MatchSettings } from './match/comparison.ts';
+import type { Comparison, MatchResult, MatchSettings } from './match/comparison.ts';
 import { matchRecords } from './match/match.ts';
 import { matchOnThreads } from './match-on-threads.ts';
 import { isBankLine } from './model/bank.ts';
@@ -20,12 +20,12 @@ import { type Input, isPushed } from './sources/input.ts';
 import { chooseThreadCount, LARGE_INPUT_BYTES, Threads } from './threads/threads.ts';
 
 export type CompareJob = ReadJob & {
-  /** Has the records matched in ranges of keys of this size, however few they are. It does not change the result. */
+  /** Forces matching by ranges of keys, each of about this many records. It does not change the result. */
   rangeRecords?: number;
 };
 
 const BYTES_PER_PUSHED_RECORD = 100;
-/** Fewer records than this are matched before a second thread would have compiled the code for it. */
+/** With fewer records than this, the main thread is done before another thread has warmed up. */
 const MANY_RECORDS = 50_000;
 
 const estimateBytes = (inputs: Input[]): number =>
@@ -43,7 +43,7 @@ function checkNoSourceIsMissing(job: CompareJob): void {
   }
 }
 
-/** Counts the pairs that the prefilter dropped: each has a record of ours that moved money and did not come this far. */
+/** Counts the pairs that the prefilter dropped: one for each record of ours that moved money and was not read again. */
 function countDropped(ours: ReadSource[]): number {
   const { records, absent } = addTallies(ours.flatMap(({ tallies }) => tallies));
   const left = ours.map(
@@ -52,14 +52,12 @@ function countDropped(ours: ReadSource[]): number {
   return records - absent - sum(left);
 }
 
-type Matched = Pick<Comparison, 'equal' | 'matches' | 'differences' | 'csvRows'>;
-
 /** Matches the records by key, and then gives what is left to the rules for bank lines. */
-async function matchHere(
+async function matchOnMainThread(
   job: CompareJob,
   { read, bank }: ReadSides,
   settings: MatchSettings,
-): Promise<Matched> {
+): Promise<MatchResult> {
   const decode = ({ records, encoded = [] }: ReadSource): MoneyRecord[] =>
     records.concat(...encoded.map(decodeRecords));
   const records = mapSides((side) => ([] as MoneyRecord[]).concat(...read[side].map(decode)));
@@ -90,7 +88,7 @@ function match(
   sides: ReadSides,
   settings: MatchSettings,
   threads: Threads,
-): Promise<Matched> {
+): Promise<MatchResult> {
   const { read, bank } = sides;
   const blocks = mapSides((side) => read[side].flatMap(({ encoded = [] }) => encoded));
   const count = sum([...blocks.ours, ...blocks.theirs].map(({ lines }) => lines.length));
@@ -98,7 +96,7 @@ function match(
   if (areEncoded && (count > MANY_RECORDS || job.rangeRecords))
     return matchOnThreads(blocks, settings, threads, job.rangeRecords);
   void threads.close();
-  return matchHere(job, sides, settings);
+  return matchOnMainThread(job, sides, settings);
 }
 
 function checkDays({ read }: ReadSides, date: string | undefined): void {

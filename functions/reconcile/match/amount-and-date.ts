@@ -38,7 +38,7 @@ function findDoubtful(edges: Edges, partners: Partners): Set<MoneyRecord> {
   return doubtful;
 }
 
-function connect(
+function buildGraph(
   payouts: Payout[],
   lines: BankLine[],
   fits: (payout: Payout, line: BankLine) => boolean,
@@ -97,13 +97,13 @@ export function matchByAmountAndDate(
 
     // A line that names the provider comes before one that names nobody.
     for (const fits of [isFromProvider, couldBe]) {
-      const found = findCertainMatches(payouts, connect(payouts, lines, fits));
+      const found = findCertainMatches(payouts, buildGraph(payouts, lines, fits));
       const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
       payouts = payouts.filter((payout) => !taken.has(payout));
       lines = lines.filter((line) => !taken.has(line));
       matches.push(...found);
     }
-    for (const [record, others] of connect(payouts, lines, couldBe))
+    for (const [record, others] of buildGraph(payouts, lines, couldBe))
       if (others.length > 0) candidates.set(record, others);
   }
   return { matches, candidates };

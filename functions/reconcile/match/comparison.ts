@@ -56,9 +56,12 @@ export type Comparison = {
   matches: Match[];
   /** In order of key. Those of bank lines and fees come last. */
   differences: Differences;
-  /** The rows of `differences` while they are packed, and those of `matches`, if they were written as they were found. */
+  /** The CSV rows of `differences` and `matches`, if the threads wrote them. The first are valid only while `differences` is packed. */
   csvRows?: Record<'differences' | 'settled', Uint8Array[]> | undefined;
   checksFees: boolean;
   /** Only a run with bank statements or payouts has this. */
   bank?: BankFacts | undefined;
 };
+
+/** The part of a comparison that matching gives. */
+export type MatchResult = Pick<Comparison, 'equal' | 'matches' | 'differences' | 'csvRows'>;

@@ -9,7 +9,7 @@ import { listValues } from './fields.ts';
 
 export type Records = Sides<MoneyRecord[]>;
 
-/** Does what `flatMap` does. That is too slow to call several times for each of a million keys. */
+/** A quicker `flatMap`. The rules call it several times for each key, and there may be a million keys. */
 export function takeFromEach<Item>(items: readonly Item[], take: (item: Item) => Records[]): Records[] {
   const taken = [];
   for (const item of items) for (const set of take(item)) taken.push(set);
@@ -57,6 +57,7 @@ export function takeAmongAgreeing(
 ): Records[] {
   const all = records.ours.concat(records.theirs);
   const first = all[0]!;
+  // Usually all the records agree, and then nothing needs decoding.
   if (all.every((one) => one.currency === first.currency && haveSameFields(one, first))) return take(records);
 
   const values = new Map(all.map((record) => [record, listValues(record, settings)]));

@@ -9,11 +9,12 @@ const SAMPLES_PER_RANGE = 16;
 /** For each block of a store, the index at which a range starts, and the one at which it ends. */
 export type KeyRange = { starts: number[]; ends: number[] };
 
-/** Chooses the keys at which the ranges after the first start, from evenly spaced records. */
+/** Chooses the keys that divide the ranges, from a sample of evenly spaced records. */
 function chooseBoundaries(store: RecordStore, rangeRecords: number): string[] {
   const step = Math.ceil(rangeRecords / SAMPLES_PER_RANGE);
   const keys = range(Math.floor(store.count / step)).map((at) => store.decodeByNumber(at * step).key);
-  const boundaries = keys.sort().filter((_, at) => at > 0 && at % Math.ceil(rangeRecords / step) === 0);
+  const keysPerRange = Math.ceil(rangeRecords / step);
+  const boundaries = keys.sort().filter((_, at) => at > 0 && at % keysPerRange === 0);
   return [...new Set(boundaries.map((key) => SORTED_PREFIX.exec(key)![0]))].sort();
 }
 

@@ -83,7 +83,7 @@ export class PackedDifferences implements Differences {
   }
 }
 
-/** Packed differences were added up as they were found. */
+/** Adds up any list of differences. A packed one already has its totals. */
 export const findTotals = (differences: Differences, measure: Measure): DifferenceTotals =>
   differences instanceof PackedDifferences ? differences.totals : addUpDifferences([...differences], measure);
 

@@ -24,7 +24,7 @@ export type DifferenceTotals = {
   /** How many have a record of ours that moved no money. */
   absent: number;
   inQuestion: Map<string, Amount>;
-  /** The indexes of the differences that a page which lists only the largest could show. */
+  /** The indexes of the differences that may be large enough for the report's page. */
   mayBeLargest: number[];
 };
 
@@ -47,7 +47,7 @@ export class RecordSums implements RecordTotal {
   }
 }
 
-/** `largest` may already hold those of earlier parts of the list, and then rules out more of this part. */
+/** Pass the same `largest` for each part of one list, in order, and `mayBeLargest` stays short. */
 export function addUpDifferences(
   differences: Difference[],
   measure: Measure,

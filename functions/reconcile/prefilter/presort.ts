@@ -13,8 +13,8 @@ const INDEX_MASK = 2 ** INDEX_BITS - 1;
 const MAX_DEPTH = 200;
 
 /**
- * This sort is by bytes, and does not see a zero byte at the end of a key or anything past `MAX_DEPTH`. But it does put
- * the keys that come before a text like this ahead of all the others.
+ * The start of a key for which this sort is exact, so that a binary search for it is safe. The sort cannot tell a zero
+ * byte from the end of a key, stops at `MAX_DEPTH`, and orders characters past U+D7FF differently from JavaScript.
  */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: only the zero byte is left out
 export const SORTED_PREFIX = /^[\x01-\ud7ff]{0,60}/;

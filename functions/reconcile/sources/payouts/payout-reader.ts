@@ -15,7 +15,7 @@ import { Scanner } from '../table/scanner.ts';
 import { readRowText, type TableFile } from '../table/table-file.ts';
 import type { PayoutColumns } from './providers.ts';
 
-/** A shorter text could stand in a bank line by chance. */
+/** A shorter text could appear in a bank line by chance. */
 const MIN_REFERENCE_CHARACTERS = 4;
 const PART_OF_KIND: Record<string, keyof PayoutParts> = {
   paid: 'sales',
@@ -24,10 +24,10 @@ const PART_OF_KIND: Record<string, keyof PayoutParts> = {
   fee: 'fees',
   network_cost: 'fees',
 };
-const NAMES = { key: [], amount: 'amount', compare: [], decimals: [] };
+const AMOUNT_ONLY = { key: [], amount: 'amount', compare: [], decimals: [] };
 
 /** The rows that make up one payout. Each part is what it adds to the payout. */
-type Group = {
+type PayoutGroup = {
   id: string;
   currency: string;
   date: string | undefined;
@@ -38,8 +38,11 @@ type Group = {
   payouts: Payout[];
 };
 
-/** The payouts whose direction depends on the signs of their file. A file with descriptions marks its withdrawals. */
-type Signed = { payouts: Payout[]; hasDescriptions: boolean };
+/**
+ * The payouts whose sign is known only once their whole file has been read. If the file has descriptions, those have
+ * already picked out the withdrawals from the bank.
+ */
+type SignsToCheck = { payouts: Payout[]; hasDescriptions: boolean };
 
 /**
  * Stripe's payouts report writes what goes to the bank as positive, and its other reports as negative, as people's own
@@ -57,7 +60,7 @@ export class PayoutReader {
   private readonly declared: PayoutColumns;
   private readonly timeZone: string;
   private readonly payouts: Payout[] = [];
-  private readonly groups = new Map<string, Group>();
+  private readonly groups = new Map<string, PayoutGroup>();
   private readonly failedIds = new Set<string>();
   private readonly apart = new TotalsByKind();
 
@@ -74,25 +77,25 @@ export class PayoutReader {
     const scanner = new Scanner(layout.dialect, layout.line);
     const rows = new Rows(scanner, format.prefix);
     const selector = new RowSelector(rows, layout, format);
-    const columns = new FieldColumns(rows, layout, settings, NAMES);
+    const columns = new FieldColumns(rows, layout, settings, AMOUNT_ONLY);
     const statement = new StatementReader(columns, selector, layout.title, {
-      names: NAMES,
+      names: AMOUNT_ONLY,
       date: undefined,
       timeZone,
     });
-    const signed: Signed = { payouts: [], hasDescriptions: false };
-    const readRow = this.createRowReader(columns, table, signed);
+    const toCheck: SignsToCheck = { payouts: [], hasDescriptions: false };
+    const readRow = this.createRowReader(columns, table, toCheck);
     await scanner.scanAll(readRowText(table), () => {
       selector.selectDataRows();
       for (let row = 0; row < rows.count; row++) readRow(row);
       this.hasRows ||= rows.count > 0;
       statement.selectOrderRows();
     });
-    this.applySigns(signed, settings.negate);
+    this.applySigns(toCheck, settings.negate);
     return statement;
   }
 
-  private applySigns({ payouts, hasDescriptions }: Signed, negate: boolean | undefined): void {
+  private applySigns({ payouts, hasDescriptions }: SignsToCheck, negate: boolean | undefined): void {
     if (!(negate ?? isNegated(payouts))) return;
     for (const payout of payouts) Object.assign(payout, { amount: -payout.amount });
     // One row cannot show which way its file is written.
@@ -139,7 +142,7 @@ export class PayoutReader {
   private createRowReader(
     columns: FieldColumns,
     { input, settings }: TableFile,
-    signed: Signed,
+    toCheck: SignsToCheck,
   ): (row: number) => void {
     const { format, declared, timeZone } = this;
     const { rows } = columns;
@@ -174,14 +177,16 @@ export class PayoutReader {
     // Where a file has all three figures, the parts come from the gross, so that a wrong net shows.
     const grosses =
       columns.has('gross') && columns.has('net') ? columns.sum([{ from: ['gross'] }]) : undefined;
-    const ownReport =
-      declared.ownReport && columns.has(declared.ownReport.column) ? declared.ownReport : undefined;
-    const readDescription = createTextReader(ownReport?.description);
+    const payoutsReport =
+      declared.payoutsReport && columns.has(declared.payoutsReport.column)
+        ? declared.payoutsReport
+        : undefined;
+    const readDescription = createTextReader(payoutsReport?.description);
 
     /** The fee of an instant payout stays with the provider, so the bank gets the smaller figure. */
-    function readSent(row: number): Amount {
+    function readSentAmount(row: number): Amount {
       const [net, gross] = [nets().get(row), grosses?.().get(row)];
-      return declared.ownReport && gross && abs(gross) < abs(net) ? gross : net;
+      return declared.payoutsReport && gross && abs(gross) < abs(net) ? gross : net;
     }
 
     return (row) => {
@@ -190,7 +195,7 @@ export class PayoutReader {
       const net = nets().get(row);
       const origin = { source: input.label, line: rows.lineOf(row) };
       const groupId = readGroup(row);
-      const findGroup = (id: string): Group => {
+      const findGroup = (id: string): PayoutGroup => {
         const name = `${currency} ${id}`;
         if (!this.groups.has(name))
           this.groups.set(name, {
@@ -209,20 +214,20 @@ export class PayoutReader {
         const reference = declared.shortenId ? declared.shortenId(readId(row)) : readId(row);
         const id = reference || `${format.name} ${groupId || readDate(row)}`;
         const isReversal = kind === 'payout_reversal';
-        const sent = readSent(row);
+        const sent = readSentAmount(row);
         if (!isReversal && /^(failed|cancell?ed)$/i.test(readStatus(row))) {
           if (!this.failedIds.has(id)) this.apart.add(FAILED_PAYOUT, currency, abs(sent));
           this.failedIds.add(id);
           return;
         }
-        const isDebit = isReversal || ownReport?.isWithdrawal.test(readDescription(row));
+        const isDebit = isReversal || payoutsReport?.isWithdrawal.test(readDescription(row));
         // Any other report shows what a payout does to the balance at the provider.
-        const amount = !ownReport ? -sent : isDebit ? -abs(sent) : sent;
+        const amount = !payoutsReport ? -sent : isDebit ? -abs(sent) : sent;
         const references = [reference ?? '', ...referenceColumns.map((readText) => readText(row))];
         const payout = this.createPayout({ id, amount, currency, date: readDate(row), origin, references });
         if (isReversal) payout.payout.isReversal = true;
-        if (ownReport && !isDebit) signed.payouts.push(payout);
-        signed.hasDescriptions ||= readDescription(row) !== '';
+        if (payoutsReport && !isDebit) toCheck.payouts.push(payout);
+        toCheck.hasDescriptions ||= readDescription(row) !== '';
         this.payouts.push(payout);
         if (kind === 'payout' && declared.group) findGroup(groupId || id).payouts.push(payout);
       } else if (groupId) {

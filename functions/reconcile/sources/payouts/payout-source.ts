@@ -25,7 +25,7 @@ function toStatements(payouts: Payout[], source: string, provider: string): Stat
 
 /** Tells whether a report lists only payouts, which people export with either sign. */
 export function hasEitherSign({ tables: [table] = [] }: Source): boolean {
-  const column = PAYOUT_COLUMNS[table?.layout.provider ?? '']?.ownReport?.column;
+  const column = PAYOUT_COLUMNS[table?.layout.provider ?? '']?.payoutsReport?.column;
   return column !== undefined && table!.layout.header.includes(column);
 }
 
@@ -62,8 +62,8 @@ export function toPayoutSource(source: Source, timeZone: string): Source {
 }
 
 /**
- * Stripe lists a payout in one report, and what it is made of in another. This makes them agree, so that the second
- * is then seen to repeat the first, and refuses them if their amounts differ.
+ * Stripe lists a payout in one report, and what it is made of in another. This gives both copies the same details, so
+ * that the payout is later counted once. It refuses the reports if their amounts differ.
  */
 export function joinPayoutReports(statements: Statement[]): void {
   const payouts = statements.flatMap(({ records }) => records.filter(isPayout));

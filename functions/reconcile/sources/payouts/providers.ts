@@ -8,9 +8,9 @@ export type PayoutColumns = {
   /** What a row adds to the balance at the provider, if that is not the format's `amount`. */
   net?: Term[];
   currency?: ColumnChoice;
-  /** A report with this column lists only payouts, with either sign. Its description may mark one that debits the bank. */
-  ownReport?: { column: string; description: ColumnChoice; isWithdrawal: RegExp };
-  /** Further columns whose values may reach the bank statement. */
+  /** A report with this column lists only payouts, with either sign. A description may mark one as a withdrawal from the bank. */
+  payoutsReport?: { column: string; description: ColumnChoice; isWithdrawal: RegExp };
+  /** Further columns whose values may appear on the bank statement. */
   references?: string[];
   /** Picks what identifies a payout out of `id`. Without such a part, the payout is named after its `group`. */
   shortenId?: (id: string) => string | undefined;
@@ -42,7 +42,7 @@ const stripe: PayoutColumns = {
   isUtc: true,
   net: [{ from: ['net', 'gross'], required: true }],
   currency: ['currency'],
-  ownReport: {
+  payoutsReport: {
     column: 'payout_id',
     description: ['description', 'payout_description'],
     isWithdrawal: /cover a negative balance/i,

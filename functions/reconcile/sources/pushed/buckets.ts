@@ -25,6 +25,7 @@ export async function measureBuckets(
     keys: bucketKeys(redis, bucketSet, bucket),
     args: generations,
   }));
+  // The script gives no size for the first part, `meta`, and none at all for a bucket that was never written.
   return (await measureBucket.many(redis, calls)).map(
     (sizes) => Object.fromEntries(BUCKET_PARTS.map((part, at) => [part, sizes[at - 1] ?? 0])) as Sizes,
   );

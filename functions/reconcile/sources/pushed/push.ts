@@ -100,5 +100,6 @@ export async function emptySource(
   });
   if (emptied.length === 0) return;
   const [epoch, ...generations] = emptied;
+  // The sizes are not needed. Measuring is what deletes the emptied records from the buckets.
   await measureBuckets(redis, { profile: profile.name, date, epoch, name: sourceId.name }, generations);
 }

@@ -4,46 +4,31 @@
 export type FormatNumber = (stored: number, isComputed: boolean) => string;
 
 /** The formats that a workbook uses without listing them, as far as they matter here. */
-const BUILT_IN: [ids: [from: number, to: number][], code: string][] = [
-  [
-    [
-      [1, 1],
-      [3, 3],
-      [5, 6],
-      [37, 38],
-      [41, 42],
-    ],
-    '0',
-  ],
-  [
-    [
-      [2, 2],
-      [4, 4],
-      [7, 8],
-      [39, 40],
-      [43, 44],
-    ],
-    '0.00',
-  ],
-  [
-    [
-      [14, 22],
-      [27, 36],
-      [45, 47],
-      [50, 58],
-    ],
-    'yyyy-mm-dd',
-  ],
+const BUILT_IN: [firstId: number, lastId: number, code: string][] = [
+  [1, 1, '0'],
+  [2, 2, '0.00'],
+  [3, 3, '0'],
+  [4, 4, '0.00'],
+  [5, 6, '0'],
+  [7, 8, '0.00'],
+  [14, 22, 'yyyy-mm-dd'],
+  [27, 36, 'yyyy-mm-dd'],
+  [37, 38, '0'],
+  [39, 40, '0.00'],
+  [41, 42, '0'],
+  [43, 44, '0.00'],
+  [45, 47, 'yyyy-mm-dd'],
+  [50, 58, 'yyyy-mm-dd'],
 ];
 
 const DAY_SECONDS = 86_400;
-/** Formulas in the General format are taken to mean at most this many decimals, where they come that close. */
+/** The General format names no decimals, so floating-point error in a formula's result is looked for past this many. */
 const GENERAL_DECIMALS = 6;
 
 export const findBuiltInFormat = (id: number): string =>
-  BUILT_IN.find(([ids]) => ids.some(([from, to]) => from <= id && id <= to))?.[1] ?? 'General';
+  BUILT_IN.find(([firstId, lastId]) => firstId <= id && id <= lastId)?.[2] ?? 'General';
 
-/** A spreadsheet keeps 15 digits. A longer number has lost some, which the exponent gives away. */
+/** A spreadsheet keeps 15 digits. A longer number has lost some, so it is written with an exponent to show that. */
 function formatSignificantDigits(stored: number): string {
   const shortest = String(stored);
   if (shortest.length <= 15 && Math.abs(stored) < 1e15) return shortest;
@@ -52,7 +37,7 @@ function formatSignificantDigits(stored: number): string {
 }
 
 /** Rounds only where that removes floating-point error. A real digit that the format hides is still money. */
-function removeError(stored: number, decimals: number): number {
+function removeFloatError(stored: number, decimals: number): number {
   const rounded = Number(stored.toFixed(decimals));
   return Math.abs(stored - rounded) < 10 ** -Math.max(9, decimals + 4) ? rounded : stored;
 }
@@ -60,7 +45,7 @@ function removeError(stored: number, decimals: number): number {
 function formatDate(serial: number, startsIn1904: boolean): string {
   const start = startsIn1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, 30);
   const clock = new Date(start + Math.round(serial * DAY_SECONDS) * 1000);
-  // A number beyond any date has no JSON, and is left as it is.
+  // `toJSON` gives null for a number that is too large to be a date. That number is left as it is.
   const text = (clock.toJSON() ?? String(serial)).slice(0, 19);
   // A time without a date must not read as a day in 1899, which a run would leave out as another day.
   if (serial >= 0 && serial < 1) return text.slice(11);
@@ -79,6 +64,6 @@ export function parseNumberFormat(code: string, startsIn1904: boolean): FormatNu
   return (stored, isComputed) => {
     if (Number.isInteger(stored) && stored >= 0 && stored < 1e15) return String(stored).padStart(width, '0');
     const shown = decimals ?? (isComputed ? GENERAL_DECIMALS : undefined);
-    return formatSignificantDigits(shown === undefined ? stored : removeError(stored, shown));
+    return formatSignificantDigits(shown === undefined ? stored : removeFloatError(stored, shown));
   };
 }

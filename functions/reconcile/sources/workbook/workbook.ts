@@ -26,19 +26,19 @@ const unescapeText = (text: string): string =>
     ? text.replace(/_x([\dA-F]{4})_/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
     : text;
 
-/** Collects the value of a cell or of a shared text. Formulas and phonetic hints are not part of it. */
+/** Collects the value of a cell or of a shared text. Formulas and phonetic guides (`rPh`) are not part of it. */
 class ValueCollector implements XmlVisitor {
   private value = '';
   private isInValue = false;
-  private isInHint = false;
+  private isInPhonetics = false;
 
   open(name: string): void {
-    if (name === 'rPh') this.isInHint = true;
-    this.isInValue = !this.isInHint && (name === 'v' || name === 't');
+    if (name === 'rPh') this.isInPhonetics = true;
+    this.isInValue = !this.isInPhonetics && (name === 'v' || name === 't');
   }
 
   close(name: string): void {
-    if (name === 'rPh') this.isInHint = false;
+    if (name === 'rPh') this.isInPhonetics = false;
     this.isInValue = false;
   }
 
