@@ -3,15 +3,12 @@
 -- KEYS: the shard's unused rules, its rules, its index
 -- args: name (the rule set's), due (its score in the list), step ('index', 'unindex' or 'forget'), entries (of the index)
 -- Returns: 1 if the step was done, else 0
+--- @include "include/index-entries.lua"
+
 if tonumber(redis.call('ZSCORE', KEYS[1], args.name) or -1) ~= tonumber(args.due) then return 0 end
 
 if args.step == 'index' then
-  local scored = {}
-  for index, entry in ipairs(args.entries) do
-    scored[2 * index - 1] = '0'
-    scored[2 * index] = entry
-  end
-  redis.call('ZADD', KEYS[3], unpack(scored))
+  redis.call('ZADD', KEYS[3], unpack(withZeroScores(args.entries)))
 elseif args.step == 'unindex' then
   redis.call('ZREM', KEYS[3], unpack(args.entries))
 else
