@@ -277,6 +277,17 @@ function splitAtEntries(text: string): string[] {
   return pieces;
 }
 
+/** Moves the end of each text back to the end of a tag. V8 runs the parser slowly once it has met half a tag. */
+async function* endAtTags(texts: AsyncIterable<string>): AsyncGenerator<string> {
+  let rest = '';
+  for await (const text of texts) {
+    const end = text.lastIndexOf('>') + 1 || text.length;
+    yield rest + text.slice(0, end);
+    rest = text.slice(end);
+  }
+  yield rest;
+}
+
 export async function readCamt(texts: AsyncIterable<string>, label: string): Promise<Statement[]> {
   const reader = new CamtReader(label);
   const parser = new Parser()
@@ -299,7 +310,7 @@ export async function readCamt(texts: AsyncIterable<string>, label: string): Pro
       throw controlFailed(label, FORMAT, `its XML is broken at or after line ${reader.line} (${message})`);
     });
 
-  for await (const text of texts) {
+  for await (const text of endAtTags(texts)) {
     for (const piece of splitAtEntries(text)) {
       reader.sinceTag += piece.length;
       parser.write(piece);

@@ -134,8 +134,10 @@ class Mt940Reader {
     const id = `${account} ${currency}`;
     const pages = this.continued.get(id) ?? { opening: opening.amount, closing, records: [] };
     pages.closing = closing;
-    for (const { line, ...entry } of this.entries)
-      pages.records.push(createBankLine({ ...entry, currency, origin: { source, line } }));
+    for (const { line, amount, date, text, details, party } of this.entries)
+      pages.records.push(
+        createBankLine({ amount, currency, date, text, details, party, origin: { source, line } }),
+      );
     if (isInterim) this.continued.set(id, pages);
     else {
       this.continued.delete(id);

@@ -45,7 +45,7 @@ const MAX_KEY_CHARACTERS = 80;
 
 /** Gives a text single spaces. The result is a copy, because a slice would keep a whole chunk of the file in memory. */
 const collapseSpaces = (text: string): string =>
-  Buffer.from(text.trim().replace(/\s{2,}|[^\S\n ]/g, ' ')).toString();
+  text && Buffer.from(text.trim().replace(/\s{2,}|[^\S\n ]/g, ' ')).toString();
 
 type LineValues = {
   amount: Amount;
@@ -68,8 +68,12 @@ class Line implements BankLine {
   constructor({ amount, currency, date, text, details, party, origin }: LineValues) {
     this.amount = amount;
     this.currency = currency;
-    this.bank = { date, text: collapseSpaces(text), details: collapseSpaces(details) };
-    if (party) this.bank.party = collapseSpaces(party);
+    this.bank = {
+      date,
+      text: collapseSpaces(text),
+      details: collapseSpaces(details),
+      party: party ? collapseSpaces(party) : undefined,
+    };
     this.source = origin.source;
     this.line = origin.line;
   }
