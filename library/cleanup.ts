@@ -28,8 +28,9 @@ export class Cleanup {
   }
 
   runAt(dueAt: number): void {
-    if (dueAt <= Date.now()) this.#run();
-    else this.#setTimer(dueAt);
+    const now = Date.now();
+    if (dueAt <= now) this.#run();
+    else this.#setTimer(dueAt, now);
   }
 
   runAfterFailure(): void {
@@ -43,7 +44,7 @@ export class Cleanup {
     await this.#latestRun;
   }
 
-  #setTimer(dueAt: number): void {
+  #setTimer(dueAt: number, now: number): void {
     // Work that is due in the same second shares a timer, so that an outage does not make one for each call.
     const time = Math.ceil(dueAt / 1000) * 1000 + TIMER_MARGIN_MS;
     if (this.#isClosed || this.#timers.has(time)) return;
@@ -51,7 +52,7 @@ export class Cleanup {
       this.#timers.delete(time);
       this.#run();
     };
-    this.#timers.set(time, setTimeout(onDue, time - Date.now()).unref());
+    this.#timers.set(time, setTimeout(onDue, time - now).unref());
   }
 
   /** A run that is under way may have looked for work already, so another follows it. */

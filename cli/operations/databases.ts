@@ -39,9 +39,10 @@ function limitRate(transport: Transport): Transport {
   const paced: Transport = {
     ...transport,
     async send(commands) {
-      const startAt = Math.max(freeAt, performance.now());
+      const now = performance.now();
+      const startAt = Math.max(freeAt, now);
       freeAt = startAt + (1000 * commands.length) / REST_COMMANDS_PER_SECOND;
-      if (startAt > performance.now()) await sleep(startAt - performance.now());
+      if (startAt > now) await sleep(startAt - now);
       return transport.send(commands);
     },
     primaries: async () => [paced],

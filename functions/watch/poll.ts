@@ -67,7 +67,8 @@ async function pollWatch(invocation: Invocation, listed: Watch): Promise<void> {
   }
 
   for (let due = findDueTime(watch, progress, startedAt); Math.max(due, now()) < endsAt; ) {
-    if (due > now()) await sleep(due - now());
+    const waitMs = due - now();
+    if (waitMs > 0) await sleep(waitMs);
     const afterTurn = await limit(takeTurnIfDue).catch(fail);
     if (afterTurn === 'over') break;
     progress = afterTurn ?? progress;

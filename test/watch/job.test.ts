@@ -45,6 +45,21 @@ describe('the schedule', () => {
     expect((await statusOf(api)).passes).toBe(2);
   });
 
+  // Node warns on standard error of a negative wait.
+  test('a pass that falls due between two readings of the clock is not waited for', async () => {
+    const api = await watching(backend, [], { settings: { intervalSeconds: 1 } });
+    const waits = [];
+    for (const stepMs of [70, 110, 130, 170, 190]) {
+      const now = () => {
+        api.clock.advance(stepMs);
+        return api.clock.now();
+      };
+      await poll({ ...api.services, now, sleep: async (ms) => void waits.push(ms) });
+    }
+    expect(Math.min(...waits)).toBeGreaterThan(0);
+    expect(waits.length).toBeGreaterThan(0);
+  });
+
   test('started for one watch, it leaves the others alone', async () => {
     const api = openApi(backend);
     for (const name of ['a', 'b']) await api.put(`/v1/watches/${name}`, { prefix: api.prefix });
