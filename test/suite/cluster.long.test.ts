@@ -62,7 +62,7 @@ async function startLoad(cluster, onTestFinished) {
   const loads = [];
   for (const { name, openApi } of functions.filter(({ name }) => name !== 'meta')) {
     const api = await openApi(backend);
-    loads.push({ name, acknowledged: 0, ...(await workloads[name](patientCaller(api), api)) });
+    loads.push({ name, api, acknowledged: 0, ...(await workloads[name](patientCaller(api), api)) });
   }
 
   return {
@@ -84,7 +84,11 @@ async function startLoad(cluster, onTestFinished) {
       await writers;
     },
     async verify() {
-      for (const { name, count, acknowledged } of loads) expect(await count(), name).toBe(acknowledged);
+      for (const { name, api, count, acknowledged } of loads) {
+        // Counting may use slots that writing did not. Their first use after a failover would be a 503.
+        await api.redis.primaries();
+        expect(await count(), name).toBe(acknowledged);
+      }
     },
   };
 }
