@@ -9,6 +9,9 @@ export const range = (count: number): number[] => Array.from({ length: count }, 
 
 export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
+/** Orders numbers or bigints by value, and texts by their code units, whatever the locale. */
+export const compareAscending = <T>(a: T, b: T): number => (a < b ? -1 : a === b ? 0 : 1);
+
 /** A copy in random order, by Fisher and Yates's method. `random` is the one in Services. */
 export function shuffled<T>(items: readonly T[], random: () => number): T[] {
   const result = [...items];

@@ -9,7 +9,7 @@ import {
   normalizeName,
   resolveSourceSettings,
 } from './model/settings.ts';
-import { mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
+import { getOtherSide, mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import { hasField, hasRecords } from './plan.ts';
 import type { ReadSource } from './prefilter/prefilter.ts';
@@ -189,7 +189,7 @@ function listSuspects(
   );
   const digests = mapSides((side) => digestSigns(all[side]));
   return mapSides((side) => {
-    const other = side === 'ours' ? 'theirs' : 'ours';
+    const other = getOtherSide(side);
     const otherDigests = new Set<string | undefined>(digests[other].values());
     function wasChecked(suspect: Suspect, clue: Clue): boolean {
       if (clue.kind === 'farDay' || suspect.read.source.readStatements) return false;

@@ -8,7 +8,7 @@ import {
   resolveFieldNames,
   resolveSourceSettings,
 } from './model/settings.ts';
-import { mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
+import { getOtherSide, mapSides, SIDES, type SideName, type Sides } from './model/sides.ts';
 import { addTallies } from './model/totals.ts';
 import type { PlannedSource, ReadSource } from './prefilter/prefilter.ts';
 import type { Source } from './sources/source.ts';
@@ -49,8 +49,8 @@ export function planRequests(
 ): { names: FieldNames; planned: Sides<PlannedSource[]> } {
   const names = resolveFieldNames(profile, listFieldsOnBothSides(sources));
   const findUnchecked = (source: Source, side: SideName): string[] =>
-    listUnchecked(source, sources[side === 'ours' ? 'theirs' : 'ours'], names);
-  const isMirrored = SIDES.every((side) =>
+    listUnchecked(source, sources[getOtherSide(side)], names);
+  const comparesClues = SIDES.every((side) =>
     sources[side].some((source) => source.format === 'pushed' || findUnchecked(source, side).length > 0),
   );
   const plan = (source: Source, side: SideName): PlannedSource => {
@@ -65,7 +65,7 @@ export function planRequests(
       date,
       timeZone: profile.timeZone ?? 'UTC',
       unchecked: findUnchecked(source, side),
-      isMirrored,
+      comparesClues,
     };
     return { source, request, hasCurrency: offersField('currency') };
   };

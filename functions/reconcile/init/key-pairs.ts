@@ -1,7 +1,7 @@
 import { sum } from '../../../shared/lists.ts';
 import { CURRENCY_NAME, looksLikeStatus } from '../model/column-words.ts';
 import { mapSides, SIDES, type SideName, type Sides } from '../model/sides.ts';
-import { parseTime } from '../model/time.ts';
+import { parseTimeInEitherOrder } from '../model/time.ts';
 import { listAmountCandidates } from './amount-candidates.ts';
 import { fitKeys, isUnlikelyKey, type KeyFit } from './fit.ts';
 import { type SampleInput, sampleTables } from './sample.ts';
@@ -34,8 +34,7 @@ function mayBeAmounts(values: string[]): boolean {
 }
 
 /** A day may be part of a key, where numbers start again each day. A time of day may not. */
-const isTimeOfDay = (text: string): boolean =>
-  isWrittenTime(text) && !(parseTime(text, 'dmy') ?? parseTime(text, 'mdy'))?.dateOnly;
+const isTimeOfDay = (text: string): boolean => isWrittenTime(text) && !parseTimeInEitherOrder(text)?.dateOnly;
 
 /** What may disagree between the sides is compared, and so is no part of the key. */
 function mayBePart(column: string, values: string[]): boolean {

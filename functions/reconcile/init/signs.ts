@@ -1,6 +1,7 @@
 import { looksLikeStatus, looksOutgoing } from '../model/column-words.ts';
 import type { SourceSettings } from '../model/profile.ts';
 import { MIN_EVIDENCE_ROWS, NEARLY_ALL } from '../model/sampling.ts';
+import { getOtherSide } from '../model/sides.ts';
 import { quote } from '../sources/faults.ts';
 import type { Choices } from './choices.ts';
 import {
@@ -22,7 +23,7 @@ function matchAmounts(tables: Table[], reversal?: Reversal): { matched: number; 
   const waiting = new Map<string, Row[]>();
   let matched = 0;
   for (const table of tables) {
-    const other = table.side === 'ours' ? 'theirs' : 'ours';
+    const other = getOtherSide(table.side);
     for (const [key, rows] of getRowsByKey(table)) {
       for (const row of rows) {
         const sign = reversal?.table === table && reversal.isReversed(row) ? -1 : 1;

@@ -3,7 +3,7 @@ import { formatThousands } from '../model/money.ts';
 import type { SourceSettings } from '../model/profile.ts';
 import { NEARLY_ALL, takeSample } from '../model/sampling.ts';
 import type { SideName } from '../model/sides.ts';
-import { parseTime } from '../model/time.ts';
+import { parseTimeInEitherOrder } from '../model/time.ts';
 import type { Format } from '../sources/formats/format.ts';
 
 /** The cells of a row, by column. */
@@ -101,7 +101,7 @@ export function looksCounted(numbers: number[]): boolean {
 
 /** Bare digits are left out, because they may be an id as well as a time. */
 export const isWrittenTime = (text: string): boolean =>
-  /\D/.test(text) && (parseTime(text, 'dmy') ?? parseTime(text, 'mdy')) !== undefined;
+  /\D/.test(text) && parseTimeInEitherOrder(text) !== undefined;
 
 /** The columns that have no use yet. */
 export function listFreeColumns({ columns, key, amount, settings }: Table): string[] {

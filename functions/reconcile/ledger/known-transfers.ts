@@ -13,7 +13,7 @@ import type { StoredProfile } from '../profiles.ts';
 
 // Where debits are set apart, each day's transfers are kept, so that a debit which takes one back is no bill.
 
-/** A day's transfers may fill half of a reply. */
+/** One day's transfers may be half as large as a reply from Redis can be. */
 const DAYS_PER_READ = 2;
 /** A statement may cover a month, so a line may be booked this long before its run. */
 const STATEMENT_DAYS = 31;

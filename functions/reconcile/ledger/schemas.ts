@@ -25,7 +25,7 @@ const recordSchema = v.object({
   source: v.string(),
   /** 0 for a pushed record. */
   line: v.number(),
-  /** Of a bank line: its booking date, the sender's text, and the names and references beside that, and the other party. */
+  /** Of a bank line: its booking date, the sender's text, the names and references beside that, and who paid or was paid. */
   bank: v.optional(
     v.object({ date: v.string(), text: v.string(), details: v.string(), party: v.optional(v.string()) }),
   ),

@@ -3,6 +3,7 @@ import { type BankLine, getBankDate, type Payout } from '../model/bank.ts';
 import { currenciesConflict } from '../model/currency.ts';
 import type { MoneyRecord } from '../model/record.ts';
 import type { Match } from './comparison.ts';
+import { collectRecords } from './grouping.ts';
 import { listNamedProviders, namesAnotherPayout } from './providers.ts';
 
 // Payouts and bank lines of one amount form a graph, with an edge wherever a line could be a payout. A pair is matched
@@ -98,7 +99,7 @@ export function matchByAmountAndDate(
     // A line that names the provider comes before one that names nobody.
     for (const fits of [isFromProvider, couldBe]) {
       const found = findCertainMatches(payouts, buildGraph(payouts, lines, fits));
-      const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
+      const taken = collectRecords(found);
       payouts = payouts.filter((payout) => !taken.has(payout));
       lines = lines.filter((line) => !taken.has(line));
       matches.push(...found);

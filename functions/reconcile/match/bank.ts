@@ -15,6 +15,7 @@ import type { Sides } from '../model/sides.ts';
 import { matchByAmountAndDate } from './amount-and-date.ts';
 import type { Match, MatchSettings } from './comparison.ts';
 import { matchFailedPayouts } from './failed-payouts.ts';
+import { collectRecords } from './grouping.ts';
 import { NameIndex } from './name-index.ts';
 import { listNamedProviders, readWholeText } from './providers.ts';
 import { type GetRunDate, matchByReference, type ReferenceResult } from './reference.ts';
@@ -132,7 +133,7 @@ export function matchBankLines(
   const isUnrelated = createSetApartTest(options);
   function take(found: Match[]): void {
     if (found.length === 0) return;
-    const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
+    const taken = collectRecords(found);
     const isLeft = (record: MoneyRecord): boolean => !taken.has(record);
     matches = matches.concat(found);
     left = { ours: left.ours.filter(isLeft), lines: left.lines.filter(isLeft) };

@@ -36,11 +36,17 @@ export function splitBy(records: Records, getLabel: (record: MoneyRecord) => unk
 export const pairInOrder = ({ ours, theirs }: Records): Records[] =>
   ours.slice(0, theirs.length).map((record, at) => ({ ours: [record], theirs: [theirs[at]!] }));
 
+/** Gives every record of these sets, of both sides. */
+export function collectRecords(sets: Records[]): Set<MoneyRecord> {
+  const records = new Set<MoneyRecord>();
+  for (const { ours, theirs } of sets) for (const record of ours.concat(theirs)) records.add(record);
+  return records;
+}
+
 /** Gives the records that are in none of the `taken` sets. */
 export function removeTaken(records: Records, taken: Records[]): Records {
   if (taken.length === 0) return records;
-  const gone = new Set<MoneyRecord>();
-  for (const { ours, theirs } of taken) for (const record of ours.concat(theirs)) gone.add(record);
+  const gone = collectRecords(taken);
   return mapSides((side) => records[side].filter((record) => !gone.has(record)));
 }
 

@@ -1,3 +1,4 @@
+import { compareAscending } from '../../../shared/lists.ts';
 import { compareKeys } from '../model/decoded-record.ts';
 import type { Difference } from '../model/difference.ts';
 import { hasKey, type MoneyRecord } from '../model/record.ts';
@@ -15,8 +16,6 @@ type Matched = KeyResult & { equal: number };
 /** Records whose key and amount were matched before they came here, as happens to pushed records in Redis. */
 type Repeats = ReadonlySet<MoneyRecord>;
 const NO_REPEATS: Repeats = new Set();
-
-const compareAscending = <Value>(a: Value, b: Value): number => (a < b ? -1 : a === b ? 0 : 1);
 
 /**
  * Orders records by amount and then by content, so that the order of the rows never changes a result. A won chargeback

@@ -3,6 +3,7 @@ import { currenciesConflict } from '../model/currency.ts';
 import { type MoneyRecord, splitKey, sumRecords } from '../model/record.ts';
 import type { Sides } from '../model/sides.ts';
 import type { Match, MatchSettings } from './comparison.ts';
+import { collectRecords } from './grouping.ts';
 import { matchKey } from './match.ts';
 import { NameIndex } from './name-index.ts';
 import { mayBeChance } from './short-numbers.ts';
@@ -134,7 +135,7 @@ function matchDay(
 ): Match[] {
   const matches: Match[] = [];
   function settle(keys: Key[], entries: LineWithKeys[], found: Match[]): void {
-    const taken = new Set(found.flatMap(({ ours, theirs }) => [...ours, ...theirs]));
+    const taken = collectRecords(found);
     for (const key of keys) key.open = key.open.filter((record) => !taken.has(record));
     for (const entry of entries) {
       entry.isSettled = taken.has(entry.line);

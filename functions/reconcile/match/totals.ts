@@ -8,7 +8,7 @@ import {
 } from '../model/difference.ts';
 import { Largest, MAX_ON_PAGE } from '../model/largest.ts';
 import { type Amount, Sums } from '../model/money.ts';
-import type { MoneyRecord } from '../model/record.ts';
+import { getCountedAmount, type MoneyRecord } from '../model/record.ts';
 import { mapSides, SIDES, type Sides } from '../model/sides.ts';
 import type { MatchSettings } from './comparison.ts';
 import { findDifferingFields } from './fields.ts';
@@ -43,7 +43,7 @@ export class RecordSums implements RecordTotal {
   add(record: MoneyRecord | undefined): void {
     if (!record) return;
     if (!record.absent) this.count++;
-    this.sums.add(record.currency, record.absent ? 0n : record.amount);
+    this.sums.add(record.currency, getCountedAmount(record));
   }
 }
 

@@ -1,3 +1,4 @@
+import { compareAscending } from '../../../shared/lists.ts';
 import { BACKSLASHES, findStop, LF, TAB } from './bytes.ts';
 import {
   copyRecords,
@@ -32,8 +33,6 @@ function decodeCurrency(bytes: Buffer, start: number, end: number): string {
   if (currencies.size < MAX_SHARED_CURRENCIES) currencies.set(id, currency);
   return currency;
 }
-
-const compareTexts = (a: string, b: string): number => (a < b ? -1 : Number(a !== b));
 
 /** Holds the bytes of some records, and decodes their fields when they ask for them. */
 class Decoder {
@@ -138,7 +137,7 @@ class DecodedRecord implements MoneyRecord {
       const our = ours.getUint8(first);
       const their = theirs.getUint8(first + shift);
       // Strings sort as their bytes do, except among the characters from U+E000 on.
-      return our < 0xee || their < 0xee ? our - their : compareTexts(this.key, other.key);
+      return our < 0xee || their < 0xee ? our - their : compareAscending(this.key, other.key);
     }
     return keyEnd + shift - other.keyEnd;
   }
@@ -205,7 +204,9 @@ class DecodedRecord implements MoneyRecord {
 
 /** Orders any two records by key. It is quicker than comparing `record.key`. */
 export const compareKeys = (a: MoneyRecord, b: MoneyRecord): number =>
-  a instanceof DecodedRecord && b instanceof DecodedRecord ? a.compareKeyWith(b) : compareTexts(a.key, b.key);
+  a instanceof DecodedRecord && b instanceof DecodedRecord
+    ? a.compareKeyWith(b)
+    : compareAscending(a.key, b.key);
 
 /** Lists the values of some fields of any record. It is quicker than reading them from `record.fields`. */
 export function listFields(record: MoneyRecord, names: string[]): (string | undefined)[] {

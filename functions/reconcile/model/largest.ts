@@ -1,3 +1,4 @@
+import { compareAscending } from '../../../shared/lists.ts';
 import type { Money } from './difference.ts';
 import type { Amount } from './money.ts';
 
@@ -7,7 +8,7 @@ export const MAX_ON_PAGE = 500;
 type Ranked<Item> = { item: Item; amount: Amount };
 
 const keepLargest = <Item>(ranked: Ranked<Item>[], count: number): Ranked<Item>[] =>
-  ranked.sort((a, b) => (a.amount > b.amount ? -1 : Number(a.amount < b.amount))).slice(0, count);
+  ranked.sort((a, b) => compareAscending(b.amount, a.amount)).slice(0, count);
 
 /** Keeps the largest of the items that it is given, without holding or sorting them all. */
 export class Largest<Item> {

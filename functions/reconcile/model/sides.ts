@@ -3,6 +3,8 @@ import type { Profile } from './profile.ts';
 export const SIDES = ['ours', 'theirs'] as const;
 export type SideName = (typeof SIDES)[number];
 
+export const getOtherSide = (side: SideName): SideName => (side === 'ours' ? 'theirs' : 'ours');
+
 /** One value for our side and one for theirs. */
 export type Sides<Value> = Record<SideName, Value>;
 

@@ -52,8 +52,12 @@ export function parseTime(text: string, order?: DateOrder): WrittenTime | undefi
   return { clock: Date.parse(date) + seconds * 1000, offset: utc ? 0 : offset };
 }
 
+/** For telling whether a text is a time at all. Its day and month may be the wrong way round. */
+export const parseTimeInEitherOrder = (text: string): WrittenTime | undefined =>
+  parseTime(text, 'dmy') ?? parseTime(text, 'mdy');
+
 export const needsDateOrder = (text: string): boolean =>
-  !parseTime(text) && (parseTime(text, 'dmy') ?? parseTime(text, 'mdy')) !== undefined;
+  !parseTime(text) && parseTimeInEitherOrder(text) !== undefined;
 
 export const SET_THE_ORDER =
   'could have the day or the month first. Set the profile\'s "dateOrder" to "dmy" or "mdy".';

@@ -14,8 +14,8 @@ export type ReadRequest = {
   timeZone: string;
   /** The columns of a plain table that may go uncompared, and are searched for clues. */
   unchecked?: string[];
-  /** Both sides may have clues, so each is to come with its `digest`. */
-  isMirrored?: boolean;
+  /** Both sides may have clues. They are then compared, so each needs its `digest`. */
+  comparesClues?: boolean;
 };
 
 /** A sign that some rows are not what they were read as. `text` is what the column says in them. */

@@ -8,7 +8,7 @@ import { parseDecimal } from '../../model/money.ts';
 import type { Profile } from '../../model/profile.ts';
 import { decodeOnce, formatKey, type MoneyRecord, readField } from '../../model/record.ts';
 import { MIN_EVIDENCE_ROWS, NEARLY_ALL, takeSample } from '../../model/sampling.ts';
-import { mapSides, SIDES, type SideName, type Sides } from '../../model/sides.ts';
+import { getOtherSide, mapSides, SIDES, type SideName, type Sides } from '../../model/sides.ts';
 import { needsDateOrder } from '../../model/time.ts';
 import { quote } from '../../sources/faults.ts';
 import { englishHintWords, type HintWords } from '../hint-wording.ts';
@@ -32,8 +32,6 @@ type ValueCount = Sides<string> & { count: number };
 /** There may be millions of differences, so a hint looks only at the first of a kind. */
 const listMismatches = (open: Differences, limit: number): Mismatch[] =>
   listFirstOfKind(open, 'mismatch', limit) as Mismatch[];
-
-const getOtherSide = (side: SideName): SideName => (side === 'ours' ? 'theirs' : 'ours');
 
 /** Suggests minor units for a side whose amounts are all whole, and nearly all a hundred times the other side's. */
 function suggestMinorUnits(pairs: Mismatch[]): Partial<Profile> | undefined {

@@ -115,7 +115,7 @@ export function encodePushedRecords(
   const header = [...new Set([FILLER, ...[...fields, ...optional].map(toColumn), ...unchecked])];
 
   const layout = { dialect: DIALECT, header, title: '', start: 0, line: 1 };
-  const request = { names, side, date, timeZone: profile.timeZone ?? 'UTC', unchecked, isMirrored: true };
+  const request = { names, side, date, timeZone: profile.timeZone ?? 'UTC', unchecked, comparesClues: true };
   const reader = new RecordReader(layout, settings, request);
   const records: string[] = [];
   reader.scanner.write(Buffer.from(toCsv(objects, header, required.map(toColumn))), () => {

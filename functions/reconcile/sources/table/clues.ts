@@ -103,14 +103,14 @@ export class ClueFinder {
 
   private createSearch(column: string, at: number): Search | undefined {
     const { rows, settings, header } = this.columns;
-    const { side, isMirrored } = this.request;
+    const { side, comparesClues } = this.request;
     const field = findFieldOfColumn(settings, column);
     const words = listWords(column, field, header).filter(([kind]) =>
       kind === 'refundedStatus' ? field !== 'direction' : kind === 'failed' || !this.hasDirection,
     );
     // Our own words are no sign. They can only confirm theirs.
     if (words.length > 0)
-      return side === 'theirs' || isMirrored
+      return side === 'theirs' || comparesClues
         ? this.searchWords(column, field, rows.cells([at]), words)
         : undefined;
     if (field !== column || column === normalizeName(settings.refundTime ?? '')) return undefined;
@@ -128,14 +128,14 @@ export class ClueFinder {
 
   /** Tells whether more rows with this clue would add nothing. */
   private isSettled(id: string): boolean {
-    return !this.request.isMirrored && this.clues.has(id);
+    return !this.request.comparesClues && this.clues.has(id);
   }
 
   /** `figure` is what the other side must say of this record too, besides its key and amount. */
   private note(id: string, clue: Clue, batch: RecordBatch, row: number, figure = ''): void {
     if (!this.clues.has(id)) this.clues.set(id, { ...clue });
     // What one side debits, the other may credit, so two debits confirm nothing.
-    if (!this.request.isMirrored || clue.kind === 'debit') return;
+    if (!this.request.comparesClues || clue.kind === 'debit') return;
     let digest = batch.amount.micros[row]! >>> 0;
     if (figure) digest = crc32(figure, digest);
     for (const part of batch.key)
@@ -227,8 +227,8 @@ export class ClueFinder {
 
   private searchCapturedAmounts(column: string, cells: Column<Cells>): Search | undefined {
     const { columns } = this;
-    const { side, names, isMirrored } = this.request;
-    if ((side !== 'theirs' && !isMirrored) || !columns.has(names.amount)) return undefined;
+    const { side, names, comparesClues } = this.request;
+    if ((side !== 'theirs' && !comparesClues) || !columns.has(names.amount)) return undefined;
     const amounts = columns.raw(names.amount);
     const clue: Clue = { kind: 'capturedAmount', column, text: '' };
     return (batch) => {
