@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { addDays, datesBetween } from '../../shared/calendar.ts';
 import { range, sum } from '../../shared/lists.ts';
 import { useBackend } from '../support/suite.ts';
-import { alipayBill, gb18030, wechatBill, zip } from './read/statements.ts';
+import { alipayBill, gb18030, wechatBill, yuan, zip } from './read/statements.ts';
 import { counts, download, inbox, openShop } from './shop.ts';
 
 const backend = await useBackend();
@@ -28,7 +28,6 @@ const PROFILE = {
 
 const january = (number) => addDays('2026-12-31', number);
 const [LATE_BILL, NO_TRADES] = [january(12), january(20)];
-const yuan = (cents) => (cents / 100).toFixed(2);
 
 /** Six orders a day: one unpaid, one paid across midnight, and every fifth day one refunded three days later. */
 function ordersOf(number) {

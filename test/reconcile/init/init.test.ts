@@ -3,8 +3,8 @@ import writeWorkbook from 'write-excel-file/node';
 import { writeProfileSchema } from '../../../infra/build/profile-schema.ts';
 import { range } from '../../../shared/lists.ts';
 import { rows } from '../match/run.ts';
-import { paypalActivity, stripeReport, wechatBill } from '../read/statements.ts';
-import { initAndReconcile, tryShop } from './run.ts';
+import { paypalActivity, stripeReport, wechatBill, yuan } from '../read/statements.ts';
+import { initAndReconcile, table, tryShop } from './run.ts';
 import { PROVIDERS } from './shops.ts';
 
 const createOrders = (count) =>
@@ -16,9 +16,7 @@ const createOrders = (count) =>
     time: `2027-01-01 12:${String(at % 60).padStart(2, '0')}:00`,
   }));
 const ORDERS = createOrders(40);
-const yuan = (cents) => (cents / 100).toFixed(2);
 const wechat = (orders) => [...wechatBill(orders)].join('');
-const table = (header, orders, toLine) => rows(orders.map(toLine).join('\n'), header);
 
 test.each(Object.keys(PROVIDERS))('a random shop against %s', async (provider) => {
   expect(await tryShop(provider.length, provider)).toMatchObject({ outcome: 'exact', hidden: [] });

@@ -1,10 +1,7 @@
 import { expect, test } from 'vitest';
 import { range } from '../../../shared/lists.ts';
-import { rows } from '../match/run.ts';
-import { initAndReconcile } from './run.ts';
-
-const yuan = (cents) => (cents / 100).toFixed(2);
-const table = (header, items, toCells) => rows(items.map((item) => toCells(item).join()).join('\n'), header);
+import { yuan } from '../read/statements.ts';
+import { initAndReconcile, table } from './run.ts';
 
 /** Each of the shops numbers its receipts from 1. */
 const createReceipts = (shops, numbers) =>

@@ -1,8 +1,11 @@
 import { init } from '../../../functions/reconcile/init/init.ts';
 import { createMemoryInput } from '../../../functions/reconcile/sources/files/bytes.ts';
 import { nameInputs } from '../../../library/name-inputs.ts';
-import { kindsByKey, reconcile } from '../match/run.ts';
+import { kindsByKey, reconcile, rows } from '../match/run.ts';
 import { createShop } from './shops.ts';
+
+/** `toRow` gives an item's line, or the list of its cells. */
+export const table = (header, items, toRow) => rows(items.map(toRow).join('\n'), header);
 
 const toInputs = (files, side) =>
   Object.entries(files.constructor === Object ? files : { [`${side}.csv`]: files }).map(([label, content]) =>

@@ -1,7 +1,7 @@
 // Writers of look-alike statements. An order is { order_no, outer_order_no, cents, time?, coupon? }, negative for a refund.
 import { crc32, deflateRawSync } from 'node:zlib';
 
-const yuan = (cents) => (cents / 100).toFixed(2);
+export const yuan = (cents) => (cents / 100).toFixed(2);
 const NOON = '2027-01-01 12:00:00';
 
 const START =
